@@ -1,6 +1,10 @@
 #pragma once
 
+#include <array>
+#include <atomic>
 #include <cstdint>
+#include <exception>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,6 +18,9 @@ class Resolver;
 }
 
 namespace cilbridge::types {
+
+class LoaderLock;
+class Store;
 
 // CoreLib's types that the standard itself names.
 enum class CoreType : uint8_t {
@@ -48,10 +55,38 @@ enum class CoreType : uint8_t {
   RuntimeFieldHandle,
 };
 
+constexpr size_t kCoreTypeCount = static_cast<size_t>(CoreType::RuntimeFieldHandle) + 1;
+
+// How the layer that runs code takes part in binding. No loader lock is held during a call, so a hook may run managed
+// code and throw anything. It follows that any call into this folder that binds an assembly may run managed code.
+class BindingHooks {
+ public:
+  virtual ~BindingHooks() = default;
+
+  // Asked by a context other than the default one, before it turns to the default one. Null passes.
+  virtual Assembly* load(LoadContext& context, const metadata::AssemblyName& wanted) = 0;
+  // The last chance, after the default context has failed. Null lets the failure stand.
+  virtual Assembly* resolveMissing(LoadContext& context, const metadata::AssemblyName& wanted, Assembly* requester) = 0;
+  virtual void assemblyLoaded(Assembly& assembly) = 0;
+};
+
 // A scope of assembly names, and the owner of all that is made from its assemblies.
 class LoadContext {
  public:
-  TypeSystem& system() const;
+  LoadContext(TypeSystem& system, std::string name, uint32_t serial);
+  LoadContext(const LoadContext&) = delete;
+  LoadContext& operator=(const LoadContext&) = delete;
+  ~LoadContext();
+
+  TypeSystem& system() const { return system_; }
+  const std::string& name() const { return name_; }
+  bool isDefault() const { return serial_ == 0; }
+  bool outlives(const LoadContext& other) const { return serial_ < other.serial_; }  // taken to be the older one
+
+  // The hooks must outlive their use. A new context starts with those of the default one.
+  void setHooks(BindingHooks* hooks) { hooks_.store(hooks, std::memory_order_release); }
+  BindingHooks* hooks() const { return hooks_.load(std::memory_order_acquire); }
+
   Assembly& bind(const metadata::AssemblyName& wanted, Assembly* requester = nullptr);
   Assembly& loadFile(const std::string& path);
   Assembly& loadBytes(std::vector<uint8_t> bytes);
@@ -61,21 +96,61 @@ class LoadContext {
   Method& makeSyntheticMethod(Type& owner, std::string_view name, const Signature& signature);
   const Signature& keep(const Signature& signature);  // a copy that lives as long as this context
 
-  std::atomic<void*> vmState;  // for the layer that runs code
+  Store& store() const { return *store_; }  // for this folder, under the loader lock
+
+  std::atomic<void*> vmState{};  // for the layer that runs code
+
+ private:
+  friend class LoaderLock;
+  friend class TypeSystem;
+  struct Bindings;
+
+  Assembly* findBound(const metadata::AssemblyName& wanted) const;
+  Assembly* bindByResolver(const metadata::AssemblyName& wanted, Assembly* requester, std::exception_ptr& failure);
+  void bindThroughHooks(const metadata::AssemblyName& wanted, Assembly* requester);
+  Assembly& adopt(std::unique_ptr<metadata::Image> image, bool isFramework);
+  Assembly& loadImage(std::unique_ptr<metadata::Image> image, bool isFramework);
+
+  TypeSystem& system_;
+  std::string name_;
+  uint32_t serial_;
+  std::atomic<BindingHooks*> hooks_{};
+  std::unique_ptr<Store> store_;
+  std::unique_ptr<Bindings> bindings_;
 };
 
 // All the types of one runtime. It runs no code, and any thread may use it.
 class TypeSystem {
  public:
   explicit TypeSystem(resolver::Resolver& resolver);
+  TypeSystem(const TypeSystem&) = delete;
+  TypeSystem& operator=(const TypeSystem&) = delete;
+  ~TypeSystem();
 
-  LoadContext& defaultContext();
+  resolver::Resolver& resolver() const { return resolver_; }
+  LoadContext& defaultContext() { return *defaultContext_; }
   LoadContext& makeContext(std::string name);
-  Assembly& coreLib();
-  Type& core(CoreType type);
+  Assembly& coreLib() { return *coreLib_; }
+  std::vector<LoadContext*> contexts();
+  Type& core(CoreType type) {
+    Type* known = coreTypes_[static_cast<size_t>(type)].load(std::memory_order_acquire);
+    return known != nullptr ? *known : findCore(type);
+  }
   Type& coreType(std::string_view nameSpace, std::string_view name);  // throws if CoreLib lacks it
   Type& primitive(metadata::ElementType type);
-  Type& functionPointerType(const Signature& signature);
+  Type& functionPointerType(const Signature& signature);  // its convention is part of its identity
+
+  LoaderLock& lock() const { return *lock_; }  // for this folder
+
+ private:
+  Type& findCore(CoreType type);
+
+  resolver::Resolver& resolver_;
+  std::unique_ptr<LoaderLock> lock_;
+  std::vector<std::unique_ptr<LoadContext>> contexts_;
+  LoadContext* defaultContext_ = nullptr;
+  Assembly* coreLib_ = nullptr;
+  std::array<std::atomic<Type*>, kCoreTypeCount> coreTypes_{};
 };
 
 }  // namespace cilbridge::types

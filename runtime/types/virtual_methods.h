@@ -15,4 +15,8 @@ Method& methodInSlot(Type& type, uint32_t slot);  // generic methods come uninst
 // AmbiguousImplementation if no default implementation is the most specific.
 Method* findImplementation(Type& receiver, Method& declared);
 
+// Throws TypeLoad if a concrete type leaves an abstract or interface method without an implementation. Loading a type
+// from outside the framework does this.
+void checkImplementations(Type& definition);
+
 }  // namespace cilbridge::types
