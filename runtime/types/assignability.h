@@ -12,6 +12,9 @@ bool isCompatibleWith(Type& source, Type& target);
 // May a box of `boxed` be unboxed as `target`? An enum and its underlying type are interchangeable.
 bool canUnboxAs(Type& boxed, Type& target);
 
+// A reference type, or a generic parameter whose constraints admit only those.
+bool isKnownReference(Type& type);
+
 bool derivesFrom(Type& type, Type& ancestor);  // a type derives from itself
 
 }  // namespace cilbridge::types

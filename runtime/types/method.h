@@ -59,7 +59,7 @@ class Method {
   Method& definition() { return *definition_; }          // neither type nor method arguments
 
   // A virtual method's place in its class's table, shared with the method that it overrides; an interface method's
-  // index among its interface's virtual methods.
+  // index among its interface's virtual methods. Any other method's is the first past the table.
   uint32_t slot();
 
   std::atomic<void*> vmState{};  // for the layer that runs code

@@ -93,7 +93,8 @@ class Type : public MethodTable {
   bool isPrimitive() const { return isPrimitive_; }  // Boolean to R8, I and U
   bool isEnum() const { return isEnum_; }
   bool isNullable() const { return isNullable_; }
-  bool isSealed() const { return (attributes_ & metadata::TypeAttributes::kSealed) != 0; }
+  // Not for an array type, whose attributes say sealed but whose variables can hold other arrays.
+  bool isSealed() const { return !isArray() && (attributes_ & metadata::TypeAttributes::kSealed) != 0; }
   bool isAbstract() const { return (attributes_ & metadata::TypeAttributes::kAbstract) != 0; }
   bool isDelegate();
   bool isByRefLike();
@@ -169,8 +170,6 @@ class Type : public MethodTable {
   Type& loadSlowly();
   void fillMethodTable();
   Type* resolveBase();
-  Field& fieldAt(uint32_t index);
-  Method& methodAt(uint32_t index);
 
   AuxiliaryData auxiliaryData_{};
   TypeSystem* system_;

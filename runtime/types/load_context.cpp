@@ -1,0 +1,173 @@
+#include <algorithm>
+#include <map>
+
+#include "metadata/assembly_name.h"
+#include "metadata/error.h"
+#include "metadata/image.h"
+#include "metadata/text.h"
+#include "registry-free-resolver/resolver.h"
+#include "runtime/types/loader_lock.h"
+#include "runtime/types/method_factory.h"
+#include "runtime/types/store.h"
+#include "runtime/types/type_system.h"
+
+namespace cilbridge::types {
+
+using metadata::AssemblyName;
+
+struct LoadContext::Bindings {
+  std::vector<Assembly*> loaded;
+  std::map<std::string, Assembly*> bySimpleName;  // those loaded here
+  std::map<std::string, Assembly*> byReference;   // what the hooks chose, wherever it is loaded
+};
+
+namespace {
+
+std::string simpleKey(const AssemblyName& name) { return toLowerAscii(name.name + '\0' + name.culture); }
+
+Assembly* lookUp(const std::map<std::string, Assembly*>& table, const std::string& key) {
+  const auto found = table.find(key);
+  return found == table.end() ? nullptr : found->second;
+}
+
+bool isNewEnough(const Assembly& assembly, const AssemblyName& wanted) {
+  return !wanted.version || metadata::satisfies(assembly.name().version.value_or(metadata::Version{}), *wanted.version);
+}
+
+Error conflictWith(const Assembly& loaded, const AssemblyName& wanted) {
+  const std::string name = wanted.displayName();
+  return {ErrorKind::FileLoad,
+          fmt::format("Could not load file or assembly '{}'. Assembly with same name is already loaded: '{}' from {}.",
+                      name, loaded.name().displayName(), loaded.manifestModule().image().path()),
+          name};
+}
+
+bool isFrameworkFile(const resolver::Resolver& resolver, std::string_view path) {
+  const std::string_view directory = path.substr(0, path.rfind('/'));
+  const auto& frameworks = resolver.frameworks();
+  return std::any_of(frameworks.begin(), frameworks.end(),
+                     [&](const resolver::Framework& framework) { return framework.directory == directory; });
+}
+
+}  // namespace
+
+LoadContext::LoadContext(TypeSystem& system, std::string name, uint32_t serial)
+    : system_(system),
+      name_(std::move(name)),
+      serial_(serial),
+      store_(std::make_unique<Store>()),
+      bindings_(std::make_unique<Bindings>()) {}
+
+LoadContext::~LoadContext() = default;
+
+Assembly& LoadContext::bind(const AssemblyName& wanted, Assembly* requester) {
+  if (equalsIgnoringCase(wanted.name, resolver::kCoreLibName)) return system_.coreLib();
+  Assembly* found = nullptr;
+  system_.lock().run([&] {
+    found = findBound(wanted);
+    if (found != nullptr) return;
+    const bool hasHooks = hooks() != nullptr;
+    std::exception_ptr failure;
+    if (isDefault() || !hasHooks) found = system_.defaultContext().bindByResolver(wanted, requester, failure);
+    if (found != nullptr) return;
+    if (hasHooks) LoaderLock::retryAfterHooks(*this, wanted, requester);
+    std::rethrow_exception(failure);
+  });
+  return *found;
+}
+
+Assembly* LoadContext::findBound(const AssemblyName& wanted) const {
+  Assembly* loaded = lookUp(bindings_->bySimpleName, simpleKey(wanted));
+  if (loaded != nullptr && isNewEnough(*loaded, wanted)) return loaded;
+  return bindings_->byReference.empty() ? nullptr : lookUp(bindings_->byReference, wanted.displayName());
+}
+
+Assembly* LoadContext::bindByResolver(const AssemblyName& wanted, Assembly* requester, std::exception_ptr& failure) {
+  if (Assembly* bound = findBound(wanted)) return bound;
+  resolver::Resolution resolution =
+      system_.resolver().resolve(wanted, requester != nullptr ? std::string_view(requester->name().name) : "");
+  if (!resolution.found()) {
+    failure = std::make_exception_ptr(resolution.error());
+    return nullptr;
+  }
+  if (Assembly* older = lookUp(bindings_->bySimpleName, simpleKey(wanted))) {
+    if (older->manifestModule().image().path() == resolution.path) return older;
+    failure = std::make_exception_ptr(conflictWith(*older, wanted));
+    return nullptr;
+  }
+  if (!resolution.image) resolution.image = metadata::Image::open(resolution.path);
+  return &adopt(std::move(resolution.image), resolution.isFramework);
+}
+
+void LoadContext::bindThroughHooks(const AssemblyName& wanted, Assembly* requester) {
+  BindingHooks* current = hooks();
+  if (current == nullptr) return;  // The retry will do without them.
+  std::exception_ptr failure;
+  Assembly* found = isDefault() ? nullptr : current->load(*this, wanted);
+  if (found == nullptr) {
+    system_.lock().run([&] { found = system_.defaultContext().bindByResolver(wanted, requester, failure); });
+  }
+  if (found == nullptr) found = current->resolveMissing(*this, wanted, requester);
+  if (found == nullptr) std::rethrow_exception(failure);
+  system_.lock().run([&] { bindings_->byReference.emplace(wanted.displayName(), found); });
+}
+
+Assembly& LoadContext::loadFile(const std::string& path) {
+  return loadImage(metadata::Image::open(path), isFrameworkFile(system_.resolver(), path));
+}
+
+Assembly& LoadContext::loadBytes(std::vector<uint8_t> bytes) {
+  return loadImage(metadata::Image::fromBytes(std::move(bytes), "<memory>"), false);
+}
+
+Assembly& LoadContext::loadImage(std::unique_ptr<metadata::Image> image, bool isFramework) {
+  if (!image->isAssembly()) metadata::failBadImage(image->path(), "the module has no assembly manifest");
+  const AssemblyName name = AssemblyName::ofAssembly(*image);
+  Assembly* assembly = nullptr;
+  system_.lock().run([&] {
+    const bool isCoreLib = equalsIgnoringCase(name.name, resolver::kCoreLibName);
+    assembly = isCoreLib ? &system_.coreLib() : lookUp(bindings_->bySimpleName, simpleKey(name));
+    if (assembly == nullptr) {
+      assembly = &adopt(std::move(image), isFramework);
+    } else if (assembly->manifestModule().image().mvid() != image->mvid()) {
+      throw conflictWith(*assembly, name);
+    }
+  });
+  return *assembly;
+}
+
+Assembly& LoadContext::adopt(std::unique_ptr<metadata::Image> image, bool isFramework) {
+  Assembly& assembly = *store_->arena().make<Assembly>(*this, std::move(image), isFramework);
+  bindings_->loaded.push_back(&assembly);
+  bindings_->bySimpleName.emplace(simpleKey(assembly.name()), &assembly);
+  system_.lock().announceLater(assembly);
+  return assembly;
+}
+
+std::vector<Assembly*> LoadContext::assemblies() const {
+  std::vector<Assembly*> all;
+  system_.lock().run([&] { all = bindings_->loaded; });
+  return all;
+}
+
+Method& LoadContext::makeSyntheticMethod(Type& owner, std::string_view name, const Signature& signature) {
+  Method* method = nullptr;
+  system_.lock().run([&] { method = &MethodFactory::synthetic(*this, owner, MethodKind::Synthetic, name, signature); });
+  return *method;
+}
+
+const Signature& LoadContext::keep(const Signature& signature) {
+  const uint32_t detail = static_cast<uint32_t>(signature.convention) << 1U | (signature.hasThis ? 1U : 0U);
+  const Store::Key key{Store::Family::Signature, detail, signature.returnType, signature.parameters};
+  const Signature* kept = nullptr;
+  system_.lock().run([&] {
+    kept = &store_->intern<Signature>(key, [&](TypeList parameters) -> Signature& {
+      Signature& copy = *store_->arena().make<Signature>(signature);
+      copy.parameters = parameters;
+      return copy;
+    });
+  });
+  return *kept;
+}
+
+}  // namespace cilbridge::types
