@@ -7,6 +7,7 @@
 namespace cilbridge::resolver {
 
 constexpr std::string_view kCoreFrameworkName = "Microsoft.NETCore.App";
+constexpr std::string_view kCoreLibFileName = "System.Private.CoreLib.dll";
 // The runtime mirrors CoreLib's private layouts and entry points, which change with each major version.
 constexpr unsigned kSupportedMajorVersion = 10;
 

@@ -1,0 +1,67 @@
+#include "registry-free-resolver/directory.h"
+
+#include <dirent.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <array>
+#include <climits>
+#include <cstdlib>
+#include <memory>
+
+#include "metadata/text.h"
+
+namespace cilbridge::resolver {
+
+std::vector<std::string> listDirectory(const std::string& directory) {
+  std::vector<std::string> names;
+  const std::unique_ptr<DIR, int (*)(DIR*)> stream(::opendir(directory.c_str()), ::closedir);
+  if (!stream) return names;
+  while (const dirent* entry = ::readdir(stream.get())) {
+    const std::string_view name = entry->d_name;
+    if (name != "." && name != "..") names.emplace_back(name);
+  }
+  std::sort(names.begin(), names.end());
+  return names;
+}
+
+std::optional<std::string> findEntry(const std::string& directory, std::string_view name) {
+  const std::vector<std::string> names = listDirectory(directory);
+  auto match = std::find(names.begin(), names.end(), name);
+  if (match == names.end()) {
+    match = std::find_if(names.begin(), names.end(),
+                         [name](const std::string& each) { return equalsIgnoringCase(each, name); });
+  }
+  return match == names.end() ? std::nullopt : std::optional(joinPath(directory, *match));
+}
+
+std::optional<std::string> realPath(const std::string& path) {
+  std::array<char, PATH_MAX> resolved{};
+  if (::realpath(path.c_str(), resolved.data()) == nullptr) return std::nullopt;
+  return resolved.data();
+}
+
+bool isFile(const std::string& path) {
+  struct stat status {};
+  return ::stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode);
+}
+
+std::string joinPath(std::string_view directory, std::string_view name) {
+  std::string path(directory);
+  if (!path.ends_with('/')) path += '/';
+  return path.append(name);
+}
+
+std::string parentOf(std::string_view path) {
+  const size_t slash = path.rfind('/');
+  return slash == std::string_view::npos ? "." : std::string(path.substr(0, std::max<size_t>(slash, 1)));
+}
+
+std::string_view fileNameOf(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
+std::string_view stemOf(std::string_view path) {
+  const std::string_view name = fileNameOf(path);
+  return name.substr(0, name.rfind('.'));
+}
+
+}  // namespace cilbridge::resolver
