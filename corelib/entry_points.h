@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <string_view>
 #include <unordered_map>
 
@@ -25,8 +26,7 @@ class EntryPoints {
 
   struct Address {
     Address(const void* address) : value(address) {}
-    template <class Result, class... Parameters>
-    Address(Result (*function)(Parameters...)) : value(reinterpret_cast<const void*>(function)) {}
+    Address(const void* (*guarded)()) : value(guarded()) {}
 
     const void* value;
   };
@@ -53,5 +53,12 @@ class EntryPoints {
  private:
   Table table_;
 };
+
+// The method's name and parameters, as the table spells them.
+std::string entryNameOf(types::Method& method);
+std::string entryParametersOf(types::Method& method);
+
+// The name that a QCall imports. Empty for any other method.
+std::string_view qcallNameOf(types::Method& method);
 
 }  // namespace cilbridge::corelib

@@ -1,0 +1,82 @@
+// The ways in which a program ends.
+
+#include <atomic>
+#include <cstdio>
+#include <cstdlib>
+
+#include "corelib/corelib.h"
+#include "corelib/members.h"
+#include "corelib/qcall.h"
+#include "corelib/subjects.h"
+#include "metadata/text.h"
+#include "runtime/vm/calls.h"
+#include "runtime/vm/dispatch.h"
+#include "runtime/vm/exceptions.h"
+#include "runtime/vm/objects.h"
+#include "runtime/vm/runtime.h"
+#include "runtime/vm/runtime_call.h"
+
+namespace cilbridge::corelib {
+namespace {
+
+struct ExitState {
+  std::atomic<int> code = 0;
+  std::atomic<vm::Thread*> exitingThread = nullptr;
+};
+
+int32_t readExitCode(vm::Thread& thread) { return exitCode(thread.runtime()); }
+void writeExitCode(vm::Thread& thread, int32_t code) { setExitCode(thread.runtime(), code); }
+
+void exitProcess(vm::Thread& thread, int32_t code) {
+  setExitCode(thread.runtime(), code);
+  raiseProcessExit(thread);
+  const int status = exitCode(thread.runtime());  // a handler may have changed it
+  const vm::NativeScope native(thread);
+  std::exit(status);
+}
+
+std::string failureTextOf(vm::Thread& thread, ObjectHandleOnStack exception) {
+  try {
+    types::Method& declared = coreLibMethod(thread, "System", "Object", "ToString", 0);
+    types::Method& toString = vm::resolveVirtual(thread, exception.get(), declared);
+    if (auto* text = vm::call<gc::Object*>(thread, toString, exception.get())) return vm::StringView(text).utf8();
+  } catch (const vm::ManagedException&) {  // NOLINT(bugprone-empty-catch): the type's name will have to do
+  }
+  return vm::typeOf(exception.get()).displayName();
+}
+
+void failFast(vm::Thread& thread, StackCrawlMarkHandle /*caller*/, const char16_t* message,
+              ObjectHandleOnStack exception, const char16_t* source) {
+  std::string report = "Process terminated.\n";
+  for (const char16_t* line : {source, message}) {
+    if (line != nullptr) report += toUtf8(line) + '\n';
+  }
+  for (const vm::StackFrame& frame : vm::captureStack(thread)) report += "   at " + frame.method->displayName() + '\n';
+  if (exception.get() != nullptr) report += failureTextOf(thread, exception) + '\n';
+  std::fputs(report.c_str(), stderr);
+  std::abort();
+}
+
+}  // namespace
+
+int exitCode(vm::Runtime& runtime) { return runtime.extension<ExitState>().code; }
+
+void setExitCode(vm::Runtime& runtime, int code) { runtime.extension<ExitState>().code = code; }
+
+void raiseProcessExit(vm::Thread& thread) {
+  vm::Thread* first = nullptr;
+  if (thread.runtime().extension<ExitState>().exitingThread.compare_exchange_strong(first, &thread)) {
+    vm::callTopLevel(thread, coreLibMethod(thread, "System", "AppContext", "OnProcessExit", 0));
+  } else if (first != &thread) {
+    for (;;) thread.park({}, vm::Interruptible::No);
+  }
+}
+
+void addProcess(EntryPoints& entries) {
+  entries.fcall("System.Environment::get_ExitCode", vm::guarded<&readExitCode>);
+  entries.fcall("System.Environment::set_ExitCode", vm::guarded<&writeExitCode>);
+  entries.qcall("Environment_Exit", vm::guarded<&exitProcess>);
+  entries.qcall("Environment_FailFast", vm::guarded<&failFast>);
+}
+
+}  // namespace cilbridge::corelib

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cerrno>
+#include <cstdint>
+
+namespace cilbridge::corelib {
+
+enum class Win32Error : uint16_t {
+  None = 0,
+  FileNotFound = 2,
+  PathNotFound = 3,
+  AccessDenied = 5,
+  InvalidHandle = 6,
+  NotEnoughMemory = 8,
+  BadFormat = 11,
+  InvalidParameter = 87,
+  InsufficientBuffer = 122,
+  ModuleNotFound = 126,
+  VariableNotFound = 203,
+  NotOwner = 288,
+  TooManyPosts = 298,
+  MessageNotFound = 317,
+};
+
+// CoreLib's Win32-shaped imports read their error codes from errno.
+inline void setWin32Error(Win32Error error) { errno = static_cast<int>(error); }
+
+}  // namespace cilbridge::corelib
