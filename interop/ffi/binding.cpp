@@ -1,0 +1,149 @@
+#include "interop/ffi/binding.h"
+
+#include <cerrno>
+#include <map>
+#include <mutex>
+
+#include "interop/ffi/stub.h"
+#include "metadata/custom_attribute.h"
+#include "registry-free-resolver/resolver.h"
+#include "runtime/vm/calls.h"
+#include "runtime/vm/dispatch.h"
+#include "runtime/vm/mirrors.h"
+#include "runtime/vm/objects.h"
+#include "runtime/vm/runtime.h"
+
+namespace cilbridge::ffi {
+namespace {
+
+constexpr CoreName kNativeLibrary{kInteropServices, "NativeLibrary"};
+constexpr CoreName kAssemblyLoadContext{"System.Runtime.Loader", "AssemblyLoadContext"};
+constexpr uint32_t kSearchAssemblyDirectory = 0x2;
+
+struct TargetCell {
+  std::atomic<const void*> function = nullptr;
+};
+
+// The libraries that an assembly's imports are bound to. They are never closed.
+class BoundLibraries {
+ public:
+  void* find(std::string_view name, SearchPath searchPath) {
+    const std::scoped_lock lock(mutex_);
+    const auto found = handles_.find({name, searchPath});
+    return found != handles_.end() ? found->second : nullptr;
+  }
+  void add(std::string_view name, SearchPath searchPath, void* handle) {
+    const std::scoped_lock lock(mutex_);
+    handles_.try_emplace({name, searchPath}, handle);
+  }
+
+ private:
+  std::mutex mutex_;
+  std::map<std::pair<std::string_view, SearchPath>, void*> handles_;
+};
+
+SearchPath declaredSearchPath(const metadata::Image& image, metadata::Token parent) {
+  const metadata::Token attribute =
+      metadata::findAttribute(image, parent, kInteropServices, "DefaultDllImportSearchPathsAttribute");
+  if (attribute.isNil()) return {};
+  const metadata::AttributeArguments arguments = metadata::readAttributeArguments(image, attribute);
+  return arguments.fixed.empty() ? SearchPath() : static_cast<uint32_t>(arguments.fixed.front().integer);
+}
+
+SearchPath searchPathOf(types::Assembly& assembly) {
+  return declaredSearchPath(assembly.manifestModule().image(), {metadata::Table::Assembly, 1});
+}
+
+// CoreLib's imports serve the code that would run the program's resolvers, so they bypass them.
+bool isCoreLib(vm::Thread& thread, types::Assembly& assembly) { return &assembly == &thread.types().coreLib(); }
+
+void* askImportResolver(vm::Thread& thread, types::Assembly& assembly, std::string_view name, SearchPath searchPath) {
+  if (isCoreLib(thread, assembly)) return nullptr;
+  // Most programs register none, and then no managed code need be compiled to find that out.
+  types::Field* resolvers = kNativeLibrary.in(thread.types()).findField("s_nativeDllResolveMap");
+  if (resolvers != nullptr && *static_cast<gc::Object**>(vm::staticAddressOf(thread, *resolvers)) == nullptr)
+    return nullptr;
+
+  types::Method& ask = kNativeLibrary.method(thread.types(), "LoadLibraryCallbackStub", 4);
+  gc::Object* mirror = vm::runtimeAssemblyOf(thread, assembly);
+  return vm::call<void*>(thread, ask, vm::makeString(thread, name), mirror, searchPath.has_value(),
+                         searchPath.value_or(0));
+}
+
+gc::Object* managedContextOf(vm::Thread& thread, types::Assembly& assembly) {
+  types::Method& get = kAssemblyLoadContext.method(thread.types(), "GetLoadContext", 1);
+  return vm::call<gc::Object*>(thread, get, vm::runtimeAssemblyOf(thread, assembly));
+}
+
+void* askLoadContext(vm::Thread& thread, types::Assembly& assembly, std::string_view name) {
+  if (&assembly.loadContext() == &thread.types().defaultContext()) return nullptr;
+  const vm::Root context(thread, managedContextOf(thread, assembly));
+  const vm::Root text(thread, vm::makeString(thread, name));
+  types::Method& declared = kAssemblyLoadContext.method(thread.types(), "LoadUnmanagedDll", 1);
+  return vm::call<void*>(thread, vm::resolveVirtual(thread, context, declared), context, text);
+}
+
+void* raiseResolvingEvent(vm::Thread& thread, types::Assembly& assembly, std::string_view name) {
+  if (isCoreLib(thread, assembly)) return nullptr;
+  const vm::Root context(thread, managedContextOf(thread, assembly));
+  const vm::Root text(thread, vm::makeString(thread, name));
+  types::Method& raise = kAssemblyLoadContext.method(thread.types(), "GetResolvedUnmanagedDll", 2);
+  return vm::call<void*>(thread, raise, context, vm::runtimeAssemblyOf(thread, assembly), text);
+}
+
+LibrarySearch probe(vm::Thread& thread, types::Assembly& assembly, std::string_view name, SearchPath searchPath) {
+  const std::string_view path = assembly.manifestModule().image().path();
+  const bool searchesBeside = (searchPath.value_or(kSearchAssemblyDirectory) & kSearchAssemblyDirectory) != 0;
+  const std::string_view directory = searchesBeside && path.starts_with('/') ? path.substr(0, path.rfind('/')) : "";
+  const std::vector<std::string> candidates = thread.runtime().resolver().nativeLibraryCandidates(name, directory);
+  const vm::NativeScope native(thread);
+  return openLibrary(candidates);
+}
+
+void* libraryOf(vm::Thread& thread, types::Method& import, std::string_view name) {
+  types::Assembly& assembly = import.module()->assembly();
+  SearchPath searchPath = declaredSearchPath(import.module()->image(), import.token());
+  if (!searchPath) searchPath = searchPathOf(assembly);
+  if (void* handle = askImportResolver(thread, assembly, name, searchPath)) return handle;
+
+  auto& bound = vm::extensionsOf(thread, assembly).get<BoundLibraries>();
+  if (void* handle = bound.find(name, searchPath)) return handle;
+  const LibrarySearch search = findLibrary(thread, assembly, name, searchPath);
+  if (search.handle == nullptr) throw search.error(name);
+  bound.add(name, searchPath, search.handle);
+  return search.handle;
+}
+
+}  // namespace
+
+LibrarySearch findLibrary(vm::Thread& thread, types::Assembly& assembly, std::string_view name, SearchPath searchPath) {
+  if (void* handle = askLoadContext(thread, assembly, name)) return {.handle = handle};
+  LibrarySearch search = probe(thread, assembly, name, searchPath ? searchPath : searchPathOf(assembly));
+  if (search.handle == nullptr) search.handle = raiseResolvingEvent(thread, assembly, name);
+  return search;
+}
+
+std::atomic<const void*>& targetCellOf(vm::Thread& thread, types::Method& import) {
+  return vm::extensionsOf(thread, import).get<TargetCell>().function;
+}
+
+const void* bindImport(vm::Thread& thread, types::Method* import) {
+  const int savedErrno = errno;
+  const metadata::Image& image = import->module()->image();
+  const std::optional<metadata::ImplMapRow> row = image.implMapOf(import->token());
+  if (!row) fail(ErrorKind::BadImage, "{} is a P/Invoke with no ImplMap row", import->displayName());
+
+  void* library = libraryOf(thread, *import, image.moduleRef(row->importScope).name);
+  const std::string symbol(row->importName.empty() ? import->name() : row->importName);
+  const void* function = nullptr;
+  {
+    const vm::NativeScope native(thread);  // the loader's lock may be held by a library's constructor
+    function = findSymbol(library, symbol);
+    if (function == nullptr) throw missingSymbol(library, symbol);
+  }
+  targetCellOf(thread, *import).store(function);
+  errno = savedErrno;
+  return function;
+}
+
+}  // namespace cilbridge::ffi

@@ -1,0 +1,141 @@
+#include "interop/ffi/call_stub.h"
+
+#include <algorithm>
+#include <cerrno>
+
+#include "metadata/error.h"
+
+namespace cilbridge::ffi {
+namespace {
+
+void clearErrno(vm::Thread& /*thread*/) { errno = 0; }
+void saveErrno(vm::Thread& thread) { thread.setLastPInvokeError(errno); }
+
+// Blittable values go straight from the arguments to the call, so a plain import is a load and a calli.
+class CallWriter {
+ public:
+  CallWriter(Stub& stub, const NativeSignature& signature) : stub_(stub), signature_(signature) {
+    const size_t first = signature.method().isStatic() ? 0 : 1;
+    for (size_t index = 0; index < signature.parameters().size(); ++index) {
+      variables_.push_back(Place::argument(first + index));
+    }
+    // The result is converted first: it is the likeliest to be a handle that must not leak.
+    if (signature.result() != nullptr) addResult(*signature.result());
+    for (size_t index = 0; index < variables_.size(); ++index)
+      addParameter(signature.parameters()[index], variables_[index]);
+  }
+
+  void write(const std::function<void(Stub&)>& loadTarget) {
+    const Local target = stub_.addLocal(stub_.core(CoreType::IntPtr));
+    loadTarget(stub_);
+    stub_.storeLocal(target);
+
+    const bool cleansUp = std::any_of(conversions_.begin(), conversions_.end(), &needsCleanUp);
+    stub_.ownCleanupList();
+    if (cleansUp) stub_.beginTry();
+    forEachConversion(&Marshaller::beforeCall);
+    writeCall(target);
+    forEachConversion(&Marshaller::afterCall);
+    stub_.unpinAll();
+    if (cleansUp) writeCleanUp();
+
+    if (signature_.result() != nullptr) stub_.load(result_.managed, signature_.result()->marshaller->managedType());
+    stub_.emit(Opcode::Ret);
+  }
+
+ private:
+  struct Conversion {
+    const NativeParameter* parameter;
+    Slot slot;
+  };
+
+  static bool needsCleanUp(const Conversion& conversion) {
+    return conversion.parameter->marshaller->needsCleanUp(conversion.slot);
+  }
+
+  void addResult(const NativeParameter& result) {
+    const Marshaller& marshaller = *result.marshaller;
+    const Place managed = stub_.addVariable(marshaller.managedType());
+    const Place native = marshaller.isBlittable() ? managed : stub_.addVariable(marshaller.nativeType());
+    result_ = {.managed = managed, .native = native, .isByRef = true, .isOut = true};
+    if (!marshaller.isBlittable()) conversions_.push_back({&result, result_});
+  }
+
+  void addParameter(const NativeParameter& parameter, const Place& variable) {
+    if (parameter.marshaller->isBlittable()) {
+      natives_.push_back(variable);
+      return;
+    }
+    natives_.push_back(stub_.addVariable(parameter.marshaller->nativeType()));
+    conversions_.push_back({&parameter,
+                            {parameter.isByRef ? variable.target() : variable, natives_.back(), parameter.isByRef,
+                             parameter.isIn, parameter.isOut, signature_.lengthOf(parameter, variables_)}});
+  }
+
+  void forEachConversion(void (Marshaller::*step)(Stub&, const Slot&)) {
+    for (const Conversion& conversion : conversions_) {
+      Marshaller& marshaller = *conversion.parameter->marshaller;
+      signature_.concerning(*conversion.parameter, [&] { (marshaller.*step)(stub_, conversion.slot); });
+    }
+  }
+
+  void loadNativeArguments() {
+    for (size_t index = 0; index < natives_.size(); ++index) {
+      const NativeParameter& parameter = signature_.parameters()[index];
+      if (parameter.isByRef) {
+        stub_.loadAddress(natives_[index]).emit(Opcode::ConvU);
+      } else {
+        stub_.load(natives_[index], parameter.marshaller->nativeType());
+      }
+    }
+    if (signature_.result() != nullptr && !signature_.options().preservesSignature) {
+      stub_.loadAddress(result_.native).emit(Opcode::ConvU);
+    }
+  }
+
+  void writeCall(Local target) {
+    const CallOptions& options = signature_.options();
+    const types::Signature native = signature_.native();
+    if (options.setsLastError) stub_.callRuntime<&clearErrno>();
+    loadNativeArguments();
+    stub_.loadLocal(target).emit(Opcode::Calli, native);
+
+    const Place returned = options.preservesSignature ? result_.native : stub_.addVariable(*native.returnType);
+    if (native.returnType->storage() != types::Storage::Void) stub_.store(returned, *native.returnType);
+    if (options.setsLastError) stub_.callRuntime<&saveErrno>();
+    if (!options.preservesSignature) stub_.load(returned, *native.returnType).call(kMarshal, "ThrowExceptionForHR", 1);
+  }
+
+  void writeCleanUp() {
+    stub_.beginFinally();
+    for (const Conversion& conversion : conversions_) {
+      if (needsCleanUp(conversion)) conversion.parameter->marshaller->cleanUp(stub_, conversion.slot);
+    }
+    stub_.destroyCleanupList();
+    stub_.endTry();
+  }
+
+  Stub& stub_;
+  const NativeSignature& signature_;
+  std::vector<Place> variables_;
+  std::vector<Place> natives_;
+  std::vector<Conversion> conversions_;
+  Slot result_;
+};
+
+}  // namespace
+
+std::unique_ptr<vm::IlSource> makeCallStub(vm::Thread& thread, types::Method& declaration, const CallOptions& options,
+                                           const std::function<void(Stub&)>& loadTarget) {
+  try {
+    const NativeSignature signature(thread, declaration, options);
+    Stub stub(thread);
+    CallWriter(stub, signature).write(loadTarget);
+    return stub.finish();
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::MarshalDirective) throw;
+    return Stub(thread).throwNew({kInteropServices, "MarshalDirectiveException"}, error.what()).finish();
+  }
+}
+
+}  // namespace cilbridge::ffi

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "interop/ffi/native_signature.h"
+
+namespace cilbridge::ffi {
+
+// The body of a method that calls native code with the parameters of `declaration`. They follow the stub's first
+// argument if the declaration is a delegate's Invoke. `loadTarget` starts on an empty stack and leaves the function's
+// address. If the signature cannot be marshalled, the body throws MarshalDirectiveException.
+std::unique_ptr<vm::IlSource> makeCallStub(vm::Thread& thread, types::Method& declaration, const CallOptions& options,
+                                           const std::function<void(Stub&)>& loadTarget);
+
+}  // namespace cilbridge::ffi

@@ -1,0 +1,75 @@
+#include "interop/ffi/ffi.h"
+
+#include <mutex>
+#include <unordered_map>
+
+#include "interop/ffi/binding.h"
+#include "interop/ffi/call_plan.h"
+#include "interop/ffi/call_stub.h"
+#include "interop/ffi/callbacks.h"
+#include "metadata/image.h"
+#include "runtime/vm/compiler_interface.h"
+#include "runtime/vm/runtime.h"
+
+namespace cilbridge::ffi {
+namespace {
+
+// CoreLib's imports from "QCall" name the runtime's own entry points.
+bool importsFromLibrary(vm::Thread& thread, types::Method& method) {
+  if (method.kind() != types::MethodKind::Defined || !method.isPInvoke()) return false;
+  if (&method.module()->assembly() != &thread.types().coreLib()) return true;
+  const metadata::Image& image = method.module()->image();
+  const std::optional<metadata::ImplMapRow> row = image.implMapOf(method.token());
+  return row && image.moduleRef(row->importScope).name != "QCall";
+}
+
+void loadImportTarget(Stub& stub, types::Method& import) {
+  const Local target = stub.addLocal(stub.core(CoreType::IntPtr));
+  const Stub::Label bound = stub.makeLabel();
+  stub.loadPointer(&targetCellOf(stub.thread(), import)).emit(Opcode::LdindI).storeLocal(target);
+  stub.loadLocal(target).emit(Opcode::Brtrue, bound);
+  stub.loadPointer(&import).callRuntime<&bindImport>().storeLocal(target);
+  stub.bind(bound).loadLocal(target);
+}
+
+class ImportBodies final : public vm::BodyProvider {
+ public:
+  std::unique_ptr<vm::IlSource> bodyFor(vm::Thread& thread, types::Method& method) override {
+    if (!importsFromLibrary(thread, method)) return nullptr;
+    if (!method.isStatic()) fail(ErrorKind::BadImage, "{} is a P/Invoke, but not static", method.displayName());
+    return makeCallStub(thread, method, CallOptions::ofImport(method),
+                        [&](Stub& stub) { loadImportTarget(stub, method); });
+  }
+};
+
+class LibffiCaller final : public vm::NativeCaller {
+ public:
+  Plan planFor(const types::Signature& signature) override {
+    const types::NativeCallLayout layout = types::layOutNativeCall(signature);
+    const std::scoped_lock lock(mutex_);
+    return {&CallPlan::invoke, &plans_.try_emplace(CallPlan::keyOf(layout), layout).first->second};
+  }
+
+  const void* unmanagedEntryOf(vm::Thread& thread, types::Method& method) override {
+    return ffi::unmanagedEntryOf(thread, method);
+  }
+
+ private:
+  std::mutex mutex_;
+  std::unordered_map<uint64_t, CallPlan> plans_;
+};
+
+}  // namespace
+
+void install(vm::Runtime& runtime) {
+  runtime.addBodyProvider(std::make_unique<ImportBodies>());
+  runtime.setNativeCaller(std::make_unique<LibffiCaller>());
+}
+
+void prelink(vm::Thread& thread, types::Method& method) {
+  if (!importsFromLibrary(thread, method)) return;
+  const NativeSignature checked(thread, method, CallOptions::ofImport(method));
+  if (targetCellOf(thread, method).load() == nullptr) bindImport(thread, &method);
+}
+
+}  // namespace cilbridge::ffi
