@@ -1,0 +1,96 @@
+#include "interop/remoting/rpc/protocol.h"
+
+#include <capnp/any.h>
+
+#include <cstring>
+
+namespace cilbridge::rpc {
+namespace {
+
+// Newer versions of rpc.capnp give Exception a third pointer, `details`: a list of {detailId :UInt64, data :Data}.
+constexpr uint16_t kExceptionDataWords = 1;
+constexpr uint16_t kDetailsPointer = 2;
+
+// The encoding of a pointer to the first entry of a message's capability table.
+constexpr uint64_t kFirstCapabilityPointer = 3;
+
+Failure::Details readDetails(capnp::AnyStruct::Reader exception) {
+  Failure::Details details;
+  const auto pointers = exception.getPointerSection();
+  if (pointers.size() <= kDetailsPointer) return details;
+  for (const auto detail : pointers[kDetailsPointer].getAs<capnp::AnyList>().as<capnp::List<capnp::AnyStruct>>()) {
+    uint64_t id = 0;
+    if (detail.getDataSection().size() < sizeof id || detail.getPointerSection().size() == 0) continue;
+    std::memcpy(&id, detail.getDataSection().begin(), sizeof id);
+    const auto data = detail.getPointerSection()[0].getAs<capnp::Data>();
+    details[id].assign(data.begin(), data.end());
+  }
+  return details;
+}
+
+void writeDetails(capnp::AnyPointer::Builder pointer, const Failure::Details& details) {
+  auto list = pointer.initAsListOfAnyStruct(1, 1, details.size());
+  unsigned index = 0;
+  for (const auto& [id, data] : details) {
+    auto detail = list[index++];
+    std::memcpy(detail.getDataSection().begin(), &id, sizeof id);
+    detail.getPointerSection()[0].setAs<capnp::Data>(capnp::Data::Reader(data.data(), data.size()));
+  }
+}
+
+void writeException(wire::Exception::Builder exception, const Failure& failure) {
+  exception.setReason(failure.what());
+  exception.setType(static_cast<wire::Exception::Type>(failure.kind()));
+}
+
+}  // namespace
+
+Failure currentFailure() {
+  try {
+    throw;
+  } catch (const Failure& failure) {
+    return failure;
+  } catch (const kj::Exception& exception) {
+    return {FailureKind::Failed, std::string("malformed message: ") + exception.getDescription().cStr()};
+  } catch (const std::exception& exception) {
+    return {FailureKind::Failed, exception.what()};
+  }
+}
+
+void failProtocol(const std::string& violation) { throw Failure(FailureKind::Failed, "protocol error: " + violation); }
+
+Failure readFailure(wire::Exception::Reader exception) {
+  const auto kind = static_cast<FailureKind>(exception.getType());
+  return {kind <= FailureKind::Unimplemented ? kind : FailureKind::Failed, exception.getReason().cStr(),
+          readDetails(exception)};
+}
+
+void writeFailure(wire::Return::Builder answer, const Failure& failure) {
+  writeException(answer.initException(), failure);
+  if (failure.details().empty()) return;
+  auto pointer = capnp::AnyStruct::Builder(wire::Return::Builder(answer)).getPointerSection()[0];
+  auto widened = pointer.initAsAnyStruct(kExceptionDataWords, kDetailsPointer + 1);
+  writeException(widened.as<wire::Exception>(), failure);
+  writeDetails(widened.getPointerSection()[kDetailsPointer], failure.details());
+}
+
+void writeAbort(capnp::MessageBuilder& message, const Failure& failure) {
+  writeException(message.initRoot<wire::Message>().initAbort(), failure);
+}
+
+uint32_t readCapability(wire::Payload::Reader payload) {
+  const auto table = payload.getCapTable();
+  if (!payload.getContent().isCapability() || table.size() != 1) failProtocol("expected one capability");
+  if (table[0].isSenderHosted()) return table[0].getSenderHosted();
+  if (table[0].isSenderPromise()) return table[0].getSenderPromise();  // the peer forwards calls to it
+  failProtocol("expected a capability of the peer's");
+}
+
+void writeCapability(wire::Payload::Builder payload, uint32_t exportId) {
+  payload.initCapTable(1)[0].setSenderHosted(exportId);
+  // The library writes such pointers only for its own RPC system. `content` is the first word after the data.
+  std::memcpy(capnp::AnyStruct::Builder(wire::Payload::Builder(payload)).getDataSection().end(),
+              &kFirstCapabilityPointer, sizeof kFirstCapabilityPointer);
+}
+
+}  // namespace cilbridge::rpc
