@@ -1,0 +1,122 @@
+// DynamicMethod, and the empty dynamic assembly that hosts the anonymous ones.
+
+#include "corelib/reflection/dynamic_methods.h"
+
+#include <algorithm>
+#include <mutex>
+#include <random>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "corelib/reflection/assembly_names.h"
+#include "corelib/reflection/dynamic_body.h"
+#include "corelib/reflection/empty_image.h"
+#include "corelib/reflection/load_contexts.h"
+#include "corelib/reflection/subjects.h"
+#include "corelib/reflection/support.h"
+#include "gc/heap.h"
+#include "runtime/vm/il_builder.h"
+
+namespace cilbridge::corelib {
+namespace {
+
+using gc::Object;
+using types::Method;
+
+struct DynamicMethodState {
+  std::atomic<gc::Handle> resolver{};  // weak; null once it is destroyed
+  std::atomic<bool> isComplete{};      // it has its body, and so has all that it can call
+};
+
+struct DynamicMethodLock {
+  std::mutex mutex;
+};
+
+DynamicMethodState* dynamicStateOf(Thread& thread, Method& method) {
+  if (method.kind() != types::MethodKind::Synthetic) return nullptr;
+  return vm::extensionsOf(thread, method).find<DynamicMethodState>();
+}
+
+// The runtime's own stubs count too: with no resolver, CoreLib takes them to have no MethodInfo.
+bool isDynamicMethod(Thread& /*thread*/, Method* method) { return method->kind() == types::MethodKind::Synthetic; }
+
+Object* getResolver(Thread& thread, Method* method) {
+  const DynamicMethodState* state = dynamicStateOf(thread, *method);
+  const gc::Handle handle = state != nullptr ? state->resolver.load() : nullptr;
+  return handle != nullptr ? gc::HandleTable::get(handle) : nullptr;
+}
+
+void createDynamicMethod(Thread& thread, QCallModule module, const char* name, const uint8_t* signature, int32_t length,
+                         ObjectHandleOnStack resolver, ObjectHandleOnStack result) {
+  types::Type* given = readDynamicScope(thread, resolver.get()).owner;
+  types::Type& owner = given != nullptr ? *given : module.module->globalType();
+  types::LoadContext& context = owner.loadContext();
+  Method& method = context.makeSyntheticMethod(
+      owner, name, readDynamicSignature(thread, resolver.get(), context, {signature, static_cast<size_t>(length)}));
+  auto& state = vm::extensionsOf(thread, method).get<DynamicMethodState>();
+  state.resolver = thread.runtime().heap().handles().allocate(gc::HandleKind::WeakTrackResurrection, resolver.get());
+  result.set(vm::methodHandleObjectOf(thread, method));
+}
+
+// The Method and its code stay until their context goes.
+void destroyDynamicMethod(Thread& thread, Method* method) {
+  const gc::Handle handle = dynamicStateOf(thread, *method)->resolver.exchange(nullptr);
+  if (handle != nullptr) thread.runtime().heap().handles().free(handle);
+}
+
+metadata::Guid randomGuid() {
+  std::random_device source;
+  metadata::Guid guid;
+  std::generate(guid.begin(), guid.end(), [&] { return static_cast<uint8_t>(source()); });
+  return guid;
+}
+
+void createDynamicAssembly(Thread& thread, ObjectHandleOnStack hostMirror, const AssemblyNameParts* parts,
+                           uint32_t hashAlgorithm, int32_t /*access*/, ObjectHandleOnStack result) {
+  const metadata::AssemblyName name = parts->toName();
+  types::TypeSystem& system = thread.types();
+  types::LoadContext& host = hostMirror.get() != nullptr ? contextOfMirror(hostMirror.get()) : system.defaultContext();
+  types::LoadContext& context = system.makeContext(name.name);
+  managedSideOf(thread, context).hostOfDynamicAssembly = &host;
+
+  const metadata::AssemblyRow row{hashAlgorithm, parts->version, parts->flags, parts->keyOrTokenBytes(),
+                                  name.name,     name.culture};
+  types::Assembly& assembly = context.loadBytes(makeEmptyImage(row, {"RefEmit_InMemoryManifestModule", randomGuid()}));
+  result.set(vm::runtimeAssemblyOf(thread, assembly));
+}
+
+}  // namespace
+
+void completeDynamicMethod(Thread& thread, Method& method) {
+  // Reading runs managed code, so it takes no lock: threads that race each read, and the first attaches.
+  std::unordered_map<Method*, std::unique_ptr<vm::IlSource>> bodies;
+  for (std::vector<Method*> pending = {&method}; !pending.empty();) {
+    Method& next = *pending.back();
+    pending.pop_back();
+    const DynamicMethodState* state = dynamicStateOf(thread, next);
+    if (state == nullptr || state->isComplete || bodies.contains(&next)) continue;
+    Object* resolver = getResolver(thread, &next);
+    if (resolver == nullptr) fail(ErrorKind::InvalidProgram, "The dynamic method {} has been collected.", next.name());
+    DynamicBody body = readDynamicBody(thread, resolver, next.loadContext());
+    bodies[&next] = std::move(body.source);
+    pending.insert(pending.end(), body.callees.begin(), body.callees.end());
+  }
+  if (bodies.empty()) return;
+
+  const std::lock_guard lock(thread.runtime().extension<DynamicMethodLock>().mutex);
+  for (auto& [each, source] : bodies) {
+    if (!dynamicStateOf(thread, *each)->isComplete) vm::attachBody(thread, *each, std::move(source), each);
+  }
+  for (const auto& [each, source] : bodies) dynamicStateOf(thread, *each)->isComplete = true;
+}
+
+void addDynamicMethods(EntryPoints& table) {
+  table.fcall("System.RuntimeMethodHandle::IsDynamicMethod", vm::guarded<&isDynamicMethod>);
+  table.fcall("System.RuntimeMethodHandle::GetResolver", vm::guarded<&getResolver>);
+  table.qcall("RuntimeMethodHandle_Destroy", vm::guarded<&destroyDynamicMethod>);
+  table.qcall("ModuleHandle_GetDynamicMethod", vm::guarded<&createDynamicMethod>);
+  table.qcall("AppDomain_CreateDynamicAssembly", vm::guarded<&createDynamicAssembly>);
+}
+
+}  // namespace cilbridge::corelib

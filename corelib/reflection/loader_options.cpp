@@ -1,0 +1,26 @@
+// Features of the loader that CoreLib asks about, and this runtime does without.
+
+#include "corelib/reflection/subjects.h"
+#include "corelib/reflection/support.h"
+
+namespace cilbridge::corelib {
+namespace {
+
+// With these answers CoreLib calls neither AssemblyNative_Trace* nor AssemblyNative_ApplyUpdate.
+bool isTracingEnabled(Thread& /*thread*/) { return false; }
+Bool isApplyUpdateSupported(Thread& /*thread*/) { return Bool::False; }
+
+// Start-up profiles are a hint, with no effect on what a program does.
+void ignoreProfileRoot(Thread& /*thread*/, const char16_t* /*directory*/) {}
+void ignoreProfile(Thread& /*thread*/, const char16_t* /*name*/, types::LoadContext* /*context*/) {}
+
+}  // namespace
+
+void addLoaderOptions(EntryPoints& table) {
+  table.fcall("System.Runtime.Loader.AssemblyLoadContext::IsTracingEnabled", vm::guarded<&isTracingEnabled>);
+  table.qcall("AssemblyNative_IsApplyUpdateSupported", vm::guarded<&isApplyUpdateSupported>);
+  table.qcall("MultiCoreJIT_InternalSetProfileRoot", vm::guarded<&ignoreProfileRoot>);
+  table.qcall("MultiCoreJIT_InternalStartProfile", vm::guarded<&ignoreProfile>);
+}
+
+}  // namespace cilbridge::corelib

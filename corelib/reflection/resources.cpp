@@ -1,0 +1,94 @@
+// Manifest resources (ECMA-335 II.6.2.2).
+
+#include <optional>
+#include <string>
+
+#include "corelib/reflection/load_contexts.h"
+#include "corelib/reflection/subjects.h"
+#include "corelib/reflection/support.h"
+#include "metadata/image.h"
+#include "metadata/text.h"
+
+namespace cilbridge::corelib {
+namespace {
+
+using metadata::Table;
+using metadata::Token;
+using types::Assembly;
+
+// System.Reflection.ResourceLocation.
+constexpr int32_t kNoSuchResource = -1;
+constexpr int32_t kEmbeddedResource = 0x1;
+constexpr int32_t kInAnotherAssembly = 0x2;
+constexpr int32_t kInManifestFile = 0x4;
+
+// Ends a cycle of assemblies that forward a resource to each other.
+constexpr int kMaxResourceForwards = 64;
+
+struct FoundResource {
+  Assembly& assembly;
+  Token token;
+  Token file;  // nil if it is embedded
+};
+
+std::optional<FoundResource> followResource(Assembly* assembly, std::string_view name) {
+  for (int forwards = 0; assembly != nullptr && forwards < kMaxResourceForwards; ++forwards) {
+    types::Module& module = assembly->manifestModule();
+    const Token token = module.image().findResource(name);
+    if (token.isNil()) break;
+    const Token implementation = module.image().manifestResource(token).implementation;
+    if (implementation.isNil() || implementation.table() == Table::File)
+      return FoundResource{*assembly, token, implementation};
+    assembly = &module.resolveAssembly(implementation);
+  }
+  return std::nullopt;
+}
+
+std::optional<FoundResource> locateResource(Thread& thread, Assembly& assembly, const char16_t* text) {
+  if (text == nullptr) vm::throwArgument(thread, "ArgumentNullException", "name");
+  if (*text == 0) throwFromResource(thread, "System.ArgumentException", "Format_StringZeroLength");
+  const std::string name = toUtf8(text);
+  if (std::optional<FoundResource> found = followResource(&assembly, name)) return found;
+  return followResource(raiseResolveEvent(thread, "ResourceResolve", &assembly, name), name);
+}
+
+// As on .NET, a resource in a separate file is listed but not opened.
+const uint8_t* getResource(Thread& thread, QCallAssembly handle, const char16_t* name, uint32_t* length) {
+  const std::optional<FoundResource> found = locateResource(thread, *handle.assembly, name);
+  if (!found || !found->file.isNil()) return nullptr;
+  const metadata::Blob bytes = found->assembly.manifestModule().image().resourceData(found->token);
+  *length = static_cast<uint32_t>(bytes.size());
+  return bytes.data();
+}
+
+int32_t getManifestResourceInfo(Thread& thread, QCallAssembly handle, const char16_t* name,
+                                ObjectHandleOnStack otherAssembly, StringHandleOnStack fileName) {
+  const std::optional<FoundResource> found = locateResource(thread, *handle.assembly, name);
+  if (!found) return kNoSuchResource;
+  int32_t location = 0;
+  if (&found->assembly != handle.assembly) {
+    otherAssembly.set(vm::runtimeAssemblyOf(thread, found->assembly));
+    location |= kInAnotherAssembly;
+  }
+  if (found->file.isNil()) return location | kEmbeddedResource | kInManifestFile;
+  fileName.set(vm::makeString(thread, found->assembly.manifestModule().image().file(found->file).name));
+  return location;
+}
+
+void getManifestResourceNames(Thread& thread, QCallAssembly handle, ObjectHandleOnStack result) {
+  const metadata::Image& image = handle.assembly->manifestModule().image();
+  const metadata::TokenRange rows = image.rows(Table::ManifestResource);
+  result.set(makeReferenceArray(thread, thread.types().core(types::CoreType::String), rows.size(), [&](size_t i) {
+    return vm::makeString(thread, image.manifestResource(rows[i]).name);
+  }));
+}
+
+}  // namespace
+
+void addResources(EntryPoints& table) {
+  table.qcall("AssemblyNative_GetResource", vm::guarded<&getResource>);
+  table.qcall("AssemblyNative_GetManifestResourceInfo", vm::guarded<&getManifestResourceInfo>);
+  table.qcall("AssemblyNative_GetManifestResourceNames", vm::guarded<&getManifestResourceNames>);
+}
+
+}  // namespace cilbridge::corelib
