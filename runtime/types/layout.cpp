@@ -218,12 +218,9 @@ class LayoutBuilder {
     while (!scalars.empty() && end_ % scalars.front()->size != 0) {
       const auto fits = std::find_if(scalars.begin(), scalars.end(),
                                      [&](const PlacedField* field) { return end_ % field->size == 0; });
-      if (fits == scalars.end()) {
-        end_ += 1U << static_cast<uint32_t>(std::countr_zero(end_));
-      } else {
-        append(**fits, (*fits)->size);
-        scalars.erase(fits);
-      }
+      if (fits == scalars.end()) return;
+      append(**fits, (*fits)->size);
+      scalars.erase(fits);
     }
   }
 

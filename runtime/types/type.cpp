@@ -28,12 +28,48 @@ constexpr size_t kMaxInterfaces = 4096;
 constexpr std::array<std::string_view, 5> kVectorInterfaces = {"IList`1", "ICollection`1", "IEnumerable`1",
                                                                "IReadOnlyList`1", "IReadOnlyCollection`1"};
 
-std::vector<Type*> substituteAll(TypeList types, const GenericContext& context) {
-  std::vector<Type*> result;
-  result.reserve(types.size());
-  for (Type* type : types) result.push_back(&type->substitute(context));
-  return result;
-}
+// Replaces generic parameters. One for which the context has no argument stays as it is.
+class Substitution {
+ public:
+  explicit Substitution(const GenericContext& context) : context_(context) {}
+
+  Type& of(Type& type) {
+    if (!type.containsGenericParameters()) return type;
+    if (++steps_ > kMaxSteps) failTypeLoad(type, "its generic arguments multiply beyond any use");
+    switch (type.kind()) {
+      case TypeKind::TypeParameter: return argumentFor(type, context_.typeArguments);
+      case TypeKind::MethodParameter: return argumentFor(type, context_.methodArguments);
+      case TypeKind::Vector: return of(*type.element()).vectorType();
+      case TypeKind::Array: return of(*type.element()).arrayType(type.rank());
+      case TypeKind::Pointer: return of(*type.element()).pointerType();
+      case TypeKind::ByRef: return of(*type.element()).byRefType();
+      case TypeKind::FunctionPointer: {
+        const Signature& open = type.pointedSignature();
+        const std::vector<Type*> parameters = of(open.parameters);
+        return type.system().functionPointerType({open.convention, open.hasThis, &of(*open.returnType), parameters});
+      }
+      default: return type.instantiate(of(type.typeArguments()));
+    }
+  }
+
+  std::vector<Type*> of(TypeList types) {
+    std::vector<Type*> result;
+    result.reserve(types.size());
+    for (Type* type : types) result.push_back(&of(*type));
+    return result;
+  }
+
+ private:
+  // Inheritance can double the size of a type at each level, as in C<T> : B<(T, T)>.
+  static constexpr uint32_t kMaxSteps = 1'000'000;
+
+  static Type& argumentFor(Type& parameter, TypeList arguments) {
+    return parameter.parameterIndex() < arguments.size() ? *arguments[parameter.parameterIndex()] : parameter;
+  }
+
+  GenericContext context_;
+  uint32_t steps_ = 0;
+};
 
 const TypeList& keepList(const Type& owner, TypeList list) {
   Arena& arena = owner.loadContext().store().arena();
@@ -109,7 +145,7 @@ class InterfaceList {
 // Two of a definition's interfaces may be one in an instantiation.
 std::vector<Type*> interfacesOfInstantiation(Type& type) {
   std::vector<Type*> list;
-  for (Type* contract : substituteAll(type.definition().interfaces(), {type.typeArguments(), {}})) {
+  for (Type* contract : Substitution({type.typeArguments(), {}}).of(type.definition().interfaces())) {
     if (std::find(list.begin(), list.end(), contract) == list.end()) list.push_back(contract);
   }
   return list;
@@ -205,26 +241,6 @@ Type& Type::instantiate(TypeList arguments) {
   return TypeFactory::instantiation(*definition_, arguments);
 }
 
-// A parameter for which the context has no argument stays as it is.
-Type& Type::substitute(const GenericContext& context) {
-  if (!isOpen_) return *this;
-  const auto argumentIn = [&](TypeList list) -> Type& {
-    return parameterIndex_ < list.size() ? *list[parameterIndex_] : *this;
-  };
-  switch (kind_) {
-    case TypeKind::TypeParameter: return argumentIn(context.typeArguments);
-    case TypeKind::MethodParameter: return argumentIn(context.methodArguments);
-    case TypeKind::Vector: return element_->substitute(context).vectorType();
-    case TypeKind::Array: return element_->substitute(context).arrayType(rank_);
-    case TypeKind::Pointer: return element_->substitute(context).pointerType();
-    case TypeKind::ByRef: return element_->substitute(context).byRefType();
-    case TypeKind::FunctionPointer: {
-      const std::vector<Type*> parameters = substituteAll(pointedSignature_->parameters, context);
-      return system_->functionPointerType({pointedSignature_->convention, pointedSignature_->hasThis,
-                                           &pointedSignature_->returnType->substitute(context), parameters});
-    }
-    default: return instantiate(substituteAll(arguments_, context));
-  }
-}
+Type& Type::substitute(const GenericContext& context) { return Substitution(context).of(*this); }
 
 }  // namespace cilbridge::types
