@@ -42,10 +42,11 @@ enum class Register : uint8_t {
 
 constexpr Register xmmRegister(unsigned index) { return Register(unsigned(Register::Xmm0) + index); }
 
-constexpr std::array kIntegerArguments = {Register::Rdi, Register::Rsi, Register::Rdx,
-                                          Register::Rcx, Register::R8,  Register::R9};
+inline constexpr std::array kIntegerArguments = {Register::Rdi, Register::Rsi, Register::Rdx,
+                                                 Register::Rcx, Register::R8,  Register::R9};
 constexpr unsigned kFloatArgumentCount = 8;
-constexpr std::array kIntegerResults = {Register::Rax, Register::Rdx, Register::Rcx, Register::Rsi};  // and xmm0..xmm3
+inline constexpr std::array kIntegerResults = {Register::Rax, Register::Rdx, Register::Rcx,
+                                               Register::Rsi};  // and xmm0..xmm3
 constexpr Register kResultBuffer = Register::R10;
 
 // One scalar part of an argument, or a whole struct that has none.

@@ -1,6 +1,7 @@
 #pragma once
 
-// Calls from C++ into managed code. The thread is in managed mode. None of them dispatches virtually: see resolveVirtual.
+// Calls from C++ into managed code. The thread is in managed mode. None of them dispatches virtually: see
+// resolveVirtual.
 
 #include <array>
 #include <cstdint>

@@ -34,9 +34,12 @@ class ManagedException : public std::exception {
 // message, through its default constructor.
 gc::Object* makeException(Thread& thread, std::string_view nameSpace, std::string_view name,
                           std::string_view message = {});
+gc::Object* makeFault(Thread& thread, Fault fault);
+gc::Object* makeInvalidCast(Thread& thread, types::Type& source, types::Type& target);
 
 // The managed counterpart of a C++ exception. An Error becomes the type that its kind names, std::bad_alloc an
 // OutOfMemoryException, and anything else an SEHException. If making it throws, the result is what was thrown.
+// ShutdownRequested has no counterpart, and is thrown again.
 gc::Object* toManagedException(Thread& thread, const std::exception& exception);
 
 // These throw ManagedException.

@@ -71,7 +71,8 @@ class ArrayView {
 constexpr int64_t kMaxArrayLength = 0x7FFFFFC7;
 constexpr int64_t kMaxStringLength = 0x3FFFFFDF;
 
-// Zeroed, and registered for finalization if need be. No constructor or type initializer runs. A value type gives a box.
+// Zeroed, and registered for finalization if need be. No constructor or type initializer runs. A value type gives a
+// box.
 gc::Object* allocateObject(Thread& thread, types::Type& type, gc::Placement placement = gc::Placement::Movable);
 // These two take the type of the array. A negative length throws OverflowException; no lower bounds means zeros.
 gc::Object* allocateVector(Thread& thread, types::Type& vectorType, int64_t length,

@@ -192,7 +192,7 @@ class RuntimeScope {
  private:
   Thread* outer_;
   Thread& thread_;
-  ManagedScope managed_;
+  bool wasManaged_;
 };
 
 }  // namespace cilbridge::vm

@@ -1,0 +1,127 @@
+#include "runtime/vm/code_heap.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstring>
+#include <new>
+#include <system_error>
+
+#include "metadata/arena.h"
+#include "metadata/error.h"
+
+namespace cilbridge::vm {
+namespace {
+
+constexpr uint8_t kJumpOpcode = 0xE9;
+
+struct [[gnu::packed]] RelativeJump {
+  uint8_t opcode = kJumpOpcode;
+  int32_t displacement = 0;
+};
+
+struct [[gnu::packed]] AbsoluteJump {
+  uint8_t jumpThroughNextWord[6] = {0xFF, 0x25, 0, 0, 0, 0};
+  const void* target = nullptr;
+};
+
+// `entry` lies inside one aligned word, so a thread that runs it sees the old jump or the new one.
+struct [[gnu::packed]] EntryStub {
+  uint8_t leadingTraps[4] = {0xCC, 0xCC, 0xCC, 0xCC};
+  uint8_t addEightToRdi[4] = {0x48, 0x83, 0xC7, 0x08};
+  RelativeJump entry;  // at first, to the next instruction
+  uint8_t moveToR11[2] = {0x49, 0xBB};
+  types::Method* method = nullptr;
+  RelativeJump toFirstCall;
+  uint8_t trailingTraps[4] = {0xCC, 0xCC, 0xCC, 0xCC};
+};
+constexpr size_t kUnboxingOffset = offsetof(EntryStub, addEightToRdi);
+constexpr size_t kEntryOffset = offsetof(EntryStub, entry);
+static_assert(sizeof(EntryStub) == CodeHeap::kGranule && kEntryOffset % sizeof(uint64_t) == 0);
+
+RelativeJump jumpBetween(size_t from, size_t to) {
+  return {kJumpOpcode, static_cast<int32_t>(to - (from + sizeof(RelativeJump)))};
+}
+
+class MemoryFile {
+ public:
+  MemoryFile() : descriptor_(memfd_create("cilbridge-code", MFD_CLOEXEC)) {}
+  ~MemoryFile() {
+    if (descriptor_ >= 0) close(descriptor_);
+  }
+  MemoryFile(const MemoryFile&) = delete;
+  MemoryFile& operator=(const MemoryFile&) = delete;
+
+  bool resize(size_t size) const { return descriptor_ >= 0 && ftruncate(descriptor_, static_cast<off_t>(size)) == 0; }
+  int descriptor() const { return descriptor_; }
+
+ private:
+  int descriptor_;
+};
+
+size_t claimBytes(std::atomic<size_t>& next, size_t size, size_t end) {
+  size_t offset = next.load(std::memory_order_relaxed);
+  do {
+    if (size > end - offset) throw std::bad_alloc();
+  } while (!next.compare_exchange_weak(offset, offset + alignUp(size, CodeHeap::kGranule)));
+  return offset;
+}
+
+}  // namespace
+
+CodeHeap::CodeHeap(const void* firstCallTarget) : owners_(kSize / kGranule * sizeof(void*)) {
+  const MemoryFile file;
+  if (!file.resize(kSize)) throw std::system_error(errno, std::generic_category(), "cannot make memory for code");
+  writable_ = Mapping(kSize, PROT_READ | PROT_WRITE, file.descriptor());
+  executable_ = Mapping(kSize, PROT_READ | PROT_EXEC, file.descriptor());
+  new (writable_.data()) AbsoluteJump{.target = firstCallTarget};
+}
+
+CodeSpace CodeHeap::allocate(size_t size) {
+  const size_t offset = claimBytes(nextCode_, size, kSize);
+  return {writable_.data() + offset, executable_.data() + offset};
+}
+
+void CodeHeap::publish(const CompiledMethod& code) {
+  CILBRIDGE_CHECK(contains(code.code), "published code lies outside the code heap");
+  const size_t start = offsetOf(code.code);
+  for (size_t offset = start - start % kGranule; offset < start + code.size; offset += kGranule) {
+    ownerOf(offset).store(&code, std::memory_order_release);
+  }
+}
+
+const std::byte* CodeHeap::makeEntry(types::Method& method) {
+  const size_t offset = claimBytes(nextStub_, sizeof(EntryStub), kStubAreaSize);
+  const RelativeJump toFirstCall = jumpBetween(offset + offsetof(EntryStub, toFirstCall), 0);
+  new (writable_.data() + offset) EntryStub{.method = &method, .toFirstCall = toFirstCall};
+  return executable_.data() + offset + kEntryOffset;
+}
+
+const std::byte* CodeHeap::unboxingEntry(const std::byte* entry) { return entry - kEntryOffset + kUnboxingOffset; }
+
+void CodeHeap::redirect(const std::byte* entry, const void* code) {
+  CILBRIDGE_CHECK(contains(code), "an entry can jump only within the code heap");
+  auto& word = *reinterpret_cast<std::atomic<uint64_t>*>(writable_.data() + offsetOf(entry));
+  const RelativeJump jump = jumpBetween(offsetOf(entry), offsetOf(code));
+  uint64_t bytes = word.load(std::memory_order_relaxed);
+  std::memcpy(&bytes, &jump, sizeof jump);
+  word.store(bytes, std::memory_order_release);
+}
+
+bool CodeHeap::isRedirected(const std::byte* entry) {
+  const uint64_t bytes = reinterpret_cast<const std::atomic<uint64_t>*>(entry)->load(std::memory_order_acquire);
+  const RelativeJump untouched;
+  return std::memcmp(&bytes, &untouched, sizeof untouched) != 0;
+}
+
+types::Method* CodeHeap::methodOfEntry(const void* address) const {
+  const size_t offset = offsetOf(address);
+  const size_t within = offset % sizeof(EntryStub);
+  if (offset < sizeof(EntryStub) || offset >= nextStub_.load(std::memory_order_acquire)) return nullptr;
+  if (within != kEntryOffset && within != kUnboxingOffset) return nullptr;
+  return reinterpret_cast<const EntryStub*>(executable_.data() + offset - within)->method;
+}
+
+}  // namespace cilbridge::vm

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+
+#include "runtime/vm/compiler_interface.h"
+#include "runtime/vm/mapping.h"
+
+namespace cilbridge::vm {
+
+// A runtime's entry stubs and machine code: one memory file, mapped once to write and once to execute. Lock-free, and
+// the look-ups are safe in a signal handler.
+class CodeHeap {
+ public:
+  static constexpr size_t kSize = size_t{1} << 30;
+  static constexpr size_t kStubAreaSize = size_t{64} << 20;
+  static constexpr size_t kGranule = 32;
+
+  // A stub that has not been redirected jumps to `firstCallTarget` with its Method in r11.
+  explicit CodeHeap(const void* firstCallTarget);
+
+  CodeSpace allocate(size_t size);  // throws std::bad_alloc when full
+  void publish(const CompiledMethod& code);
+  const CompiledMethod* find(const void* pc) const {
+    const size_t offset = offsetOf(pc);
+    return offset < kSize ? ownerOf(offset).load(std::memory_order_acquire) : nullptr;
+  }
+  bool contains(const void* pc) const { return offsetOf(pc) < kSize; }
+
+  const std::byte* makeEntry(types::Method& method);
+  static const std::byte* unboxingEntry(const std::byte* entry);
+  void redirect(const std::byte* entry, const void* code);
+  static bool isRedirected(const std::byte* entry);
+  types::Method* methodOfEntry(const void* address) const;
+
+ private:
+  size_t offsetOf(const void* address) const { return uintptr_t(address) - uintptr_t(executable_.data()); }
+  std::atomic<const CompiledMethod*>& ownerOf(size_t offset) const {
+    return owners_.as<std::atomic<const CompiledMethod*>>()[offset / kGranule];
+  }
+
+  Mapping writable_;
+  Mapping executable_;
+  Mapping owners_;                           // one for each granule
+  std::atomic<size_t> nextStub_ = kGranule;  // after the jump that they all share
+  std::atomic<size_t> nextCode_ = kStubAreaSize;
+};
+
+}  // namespace cilbridge::vm

@@ -1,0 +1,98 @@
+#include "runtime/vm/collection.h"
+
+#include <bit>
+#include <cerrno>
+#include <deque>
+
+#include "metadata/error.h"
+#include "runtime/vm/frame_cursor.h"
+#include "runtime/vm/objects.h"
+#include "runtime/vm/runtime_state.h"
+
+namespace cilbridge::vm {
+namespace {
+
+void reportFrameSlots(gc::RootVisitor& visitor, std::byte* frame, std::span<const FrameRoot> roots) {
+  for (const FrameRoot root : roots) reportSlot(visitor, frame + root.offset, root.kind);
+}
+
+void reportRegisters(gc::RootVisitor& visitor, const FrameCursor& cursor, unsigned mask, RootKind kind) {
+  CILBRIDGE_CHECK(mask == 0 || cursor.registers() != nullptr,
+                  cursor.code().method->displayName() + " keeps a reference in a register across a call");
+  for (; mask != 0; mask &= mask - 1) reportSlot(visitor, cursor.registers() + std::countr_zero(mask), kind);
+}
+
+void reportFrame(gc::RootVisitor& visitor, const FrameCursor& cursor) {
+  const CompiledMethod& code = cursor.code();
+  if (!cursor.isInFilter()) reportFrameSlots(visitor, cursor.frame(), code.frameRoots);
+  const Safepoint* safepoint = cursor.safepoint();
+  if (safepoint == nullptr) return;
+  const std::span roots = std::span(code.safepointRoots).subspan(safepoint->firstRoot, safepoint->rootCount);
+  reportFrameSlots(visitor, cursor.frame(), roots);
+  reportRegisters(visitor, cursor, safepoint->referenceRegisters, RootKind::Reference);
+  reportRegisters(visitor, cursor, safepoint->interiorRegisters, RootKind::Interior);
+}
+
+void reportThread(gc::RootVisitor& visitor, Thread& thread) {
+  ThreadState& state = thread.state();
+  ScopedRoots::reportAll(thread, visitor);
+  forEachFrame(thread.shared().code, thread, [&](const FrameCursor& cursor) {
+    reportFrame(visitor, cursor);
+    return true;
+  });
+  for (const GcFrameRegistration* frame = state.gcFrames; frame != nullptr; frame = frame->outer) {
+    const RootKind kind = frame->areInterior != 0 ? RootKind::Interior : RootKind::Reference;
+    for (uint32_t i = 0; i < frame->count; ++i) reportSlot(visitor, frame->slots + i, kind);
+  }
+  for (const ThreadStaticValue& value : state.threadStaticRoots)
+    reportValue(visitor, value.address, value.pointerSlots);
+  visitor.visit(gc::Slot(&state.heldException));
+}
+
+// Statics, mirrors and interned strings are behind handles, so the threads hold all the other roots.
+class ThreadRoots final : public gc::RootSource {
+ public:
+  explicit ThreadRoots(std::span<Thread* const> threads) : threads_(threads) {}
+
+  void enumerateRoots(gc::RootVisitor& visitor) override {
+    for (Thread* thread : threads_) reportThread(visitor, *thread);
+  }
+
+ private:
+  std::span<Thread* const> threads_;
+};
+
+void stopAndCollect(Thread& thread, const gc::CollectionRequest& request, bool isForced) {
+  CILBRIDGE_CHECK(thread.isInManagedMode(), "a collection was started in native mode");
+  RuntimeState& shared = thread.shared();
+  const int savedErrno = errno;
+  {
+    const World::Stop stop(shared.world, thread);
+    if (isForced || shared.heap.isStillNeeded(request)) {
+      std::deque<BorrowedBuffer> buffers;
+      for (Thread* stopped : stop.threads()) buffers.emplace_back(*stopped);
+      ThreadRoots roots(stop.threads());
+      shared.heap.collect(request.kind, roots);
+    }
+  }
+  if (shared.heap.pendingFinalizers() != 0) shared.finalizer.requestPass(thread);
+  errno = savedErrno;
+}
+
+}  // namespace
+
+void collect(Thread& thread, gc::CollectionKind kind) { stopAndCollect(thread, {kind}, true); }
+void collect(Thread& thread, const gc::CollectionRequest& request) { stopAndCollect(thread, request, false); }
+
+void waitForPendingFinalizers(Thread& thread) { thread.shared().finalizer.waitForPass(thread); }
+
+void registerForFinalization(Thread& thread, gc::Object* object) {
+  if (!object->shape->hasFinalizer()) return;
+  const bool isCritical = typeOf(object).hasCriticalFinalizer();
+  thread.shared().heap.registerFinalizer(object,
+                                         isCritical ? gc::FinalizerKind::Critical : gc::FinalizerKind::Ordinary);
+}
+
+void processWideMemoryBarrier(Thread& thread) { thread.shared().world.fenceAllProcessors(); }
+
+}  // namespace cilbridge::vm

@@ -1,0 +1,147 @@
+#include "runtime/vm/dispatch.h"
+
+#include <memory>
+
+#include "metadata/error.h"
+#include "runtime/types/assignability.h"
+#include "runtime/types/virtual_methods.h"
+#include "runtime/vm/calls.h"
+#include "runtime/vm/exceptions.h"
+#include "runtime/vm/mirrors.h"
+#include "runtime/vm/objects.h"
+#include "runtime/vm/runtime_state.h"
+
+namespace cilbridge::vm {
+namespace {
+
+using VirtualSlot = std::atomic<const void*>;
+
+constexpr DispatchTable::Entry kEmptyBucket{};
+
+DispatchTable& dispatchTableOf(types::Type& type) {
+  return *static_cast<DispatchTable*>(type.dispatch.load(std::memory_order_acquire));
+}
+
+VirtualSlot* virtualSlotsOf(DispatchTable& table) { return reinterpret_cast<VirtualSlot*>(&table + 1); }
+
+void makeDispatchTable(Thread& thread, types::Type& type) {
+  const size_t slotCount = types::virtualSlotCount(type.load());
+  const size_t size = sizeof(DispatchTable) + slotCount * sizeof(VirtualSlot);
+  auto* table = new (allocateIn(thread, type.loadContext(), size, alignof(DispatchTable))) DispatchTable;
+  for (auto& bucket : table->buckets) bucket.store(&kEmptyBucket, std::memory_order_relaxed);
+  std::uninitialized_value_construct_n(virtualSlotsOf(*table), slotCount);
+  publishOnce<void>(type.dispatch, table);
+}
+
+const DispatchTable::Entry* recall(types::Type& type, const void* key) {
+  const auto* entry = dispatchTableOf(type).buckets[DispatchTable::bucketOf(key)].load(std::memory_order_acquire);
+  while (entry != nullptr && entry->key != key) entry = entry->next;
+  return entry;
+}
+
+void remember(Thread& thread, types::Type& type, const void* key, uintptr_t value) {
+  using Entry = DispatchTable::Entry;
+  auto* entry = new (allocateIn(thread, type.loadContext(), sizeof(Entry), alignof(Entry))) Entry{key, value, nullptr};
+  std::atomic<const Entry*>& bucket = dispatchTableOf(type).buckets[DispatchTable::bucketOf(key)];
+  const Entry* head = bucket.load(std::memory_order_acquire);
+  do {
+    entry->next = head == &kEmptyBucket ? nullptr : head;
+  } while (!bucket.compare_exchange_weak(head, entry, std::memory_order_acq_rel));
+}
+
+// Such an object answers for itself about the interfaces that its type lacks, so those answers are not remembered.
+bool decidesItsInterfaces(Thread& thread, types::Type& type, types::Type& target) {
+  return target.isInterface() && types::isCompatibleWith(type, thread.shared().core.dynamicCastable);
+}
+
+template <class Result, class... Arguments>
+Result askAboutInterface(Thread& thread, const Root& object, std::string_view question, types::Type& interface,
+                         Arguments... others) {
+  types::Method& declared = methodNamed(thread.shared().core.dynamicCastable, question, 1 + sizeof...(others));
+  gc::Object* handle = runtimeTypeOf(thread, interface);  // a RuntimeTypeHandle travels as its one field
+  const void* entry = resolveVirtualEntry(thread, object, declared);
+  const CallArguments arguments = {uintptr_t(object.get()), uintptr_t(handle), uintptr_t(others)...};
+  return detail::fromWord<Result>(callEntry(thread, entry, arguments, OnException::Propagate));
+}
+
+types::Method& findDynamicImplementation(Thread& thread, const Root& object, types::Method& declared) {
+  types::Type& interface = declared.owner();
+  auto* provider = askAboutInterface<gc::Object*>(thread, object, "GetInterfaceImplementation", interface);
+  if (provider == nullptr) throwInvalidCast(thread, typeOf(object), interface);
+  types::Type& providerType = typeOfMirror(thread, provider);
+  types::Method* found = providerType.isInterface() ? types::findImplementation(providerType, declared) : nullptr;
+  if (found == nullptr) {
+    fail(ErrorKind::Usage, "{} is not an interface that implements {}.", providerType.displayName(),
+         declared.displayName());
+  }
+  return *found;
+}
+
+struct Implementation {
+  types::Method& method;
+  bool holdsForType;
+};
+
+Implementation implementationFor(Thread& thread, gc::Object* object, types::Method& declared) {
+  if (!declared.isVirtual()) return {declared, false};
+  const Root receiver(thread, object);
+  types::Type& type = typeOf(object);
+  if (decidesItsInterfaces(thread, type, declared.owner()) && !types::isCompatibleWith(type, declared.owner())) {
+    return {findDynamicImplementation(thread, receiver, declared), false};
+  }
+  types::Method* found = types::findImplementation(type, declared);
+  if (found == nullptr || found->isAbstract()) {
+    fail(ErrorKind::EntryPointNotFound, "{} has no implementation of {}.", type.displayName(), declared.displayName());
+  }
+  return {*found, true};
+}
+
+// Null for the methods that the buckets hold.
+VirtualSlot* slotFor(types::Type& type, types::Method& declared) {
+  if (!declared.isVirtual() || declared.owner().isInterface() || !declared.methodArguments().empty()) return nullptr;
+  if (declared.slot() >= types::virtualSlotCount(type)) return nullptr;  // unverifiable code; it fails by name
+  return virtualSlotsOf(dispatchTableOf(type)) + declared.slot();
+}
+
+}  // namespace
+
+void prepareForInstances(Thread& thread, types::Type& type) {
+  if (type.dispatch.load(std::memory_order_acquire) == nullptr) makeDispatchTable(thread, type);
+}
+
+const void* resolveVirtualEntry(Thread& thread, gc::Object* object, types::Method& declared) {
+  if (object == nullptr) throwFault(thread, Fault::NullReference);
+  types::Type& type = typeOf(object);
+  if (const DispatchTable::Entry* known = recall(type, &declared)) return detail::fromWord<const void*>(known->value);
+  VirtualSlot* slot = slotFor(type, declared);
+  if (const void* known = slot != nullptr ? slot->load(std::memory_order_acquire) : nullptr) return known;
+
+  const Implementation found = implementationFor(thread, object, declared);
+  const void* entry = boxedEntryOf(thread, found.method);
+  if (slot != nullptr) {
+    slot->store(entry, std::memory_order_release);
+  } else if (found.holdsForType) {
+    remember(thread, type, &declared, uintptr_t(entry));
+  }
+  return entry;
+}
+
+types::Method& resolveVirtual(Thread& thread, gc::Object* object, types::Method& declared) {
+  return *methodOfEntry(thread, resolveVirtualEntry(thread, object, declared));
+}
+
+bool isInstanceOf(Thread& thread, gc::Object* object, types::Type& target) {
+  if (object == nullptr) return false;
+  types::Type& type = typeOf(object);
+  if (const DispatchTable::Entry* known = recall(type, &target)) return known->value != 0;
+
+  const Root held(thread, object);
+  const bool isCompatible = types::isCompatibleWith(type, target.isNullable() ? *target.typeArguments()[0] : target);
+  if (!isCompatible && decidesItsInterfaces(thread, type, target)) {
+    return askAboutInterface<bool>(thread, held, "IsInterfaceImplemented", target, false);
+  }
+  remember(thread, type, &target, isCompatible ? 1 : 0);
+  return isCompatible;
+}
+
+}  // namespace cilbridge::vm

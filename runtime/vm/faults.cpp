@@ -1,0 +1,197 @@
+#include "runtime/vm/faults.h"
+
+#include <ucontext.h>
+
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <mutex>
+
+#include "runtime/vm/frame_cursor.h"
+#include "runtime/vm/runtime_state.h"
+
+namespace cilbridge::vm {
+namespace {
+
+constexpr uintptr_t kNullPageSize = uintptr_t{64} << 10;
+constexpr size_t kSignalStackSize = size_t{256} << 10;
+constexpr uintptr_t kStackEdgeMargin = uintptr_t{64} << 10;  // how far from rsp, and from the limit, an overflow faults
+constexpr uintptr_t kRedZoneSize = 128;
+constexpr uintptr_t kCallAlignment = 16;
+constexpr size_t kMaxReportedLines = 100;
+
+// Signal dispositions belong to the process. These are written once, before our handler can run.
+struct sigaction earlierSegvAction;  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
+struct sigaction earlierBusAction;   // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
+
+class SignalStack {
+ public:
+  SignalStack() {
+    stack_t existing{};
+    if (sigaltstack(nullptr, &existing) != 0 || (existing.ss_flags & SS_DISABLE) == 0) return;
+    memory_ = Mapping(kSignalStackSize);
+    const stack_t ours{.ss_sp = memory_.data(), .ss_size = memory_.size()};
+    sigaltstack(&ours, nullptr);
+  }
+
+  ~SignalStack() {
+    stack_t existing{};
+    if (memory_.data() == nullptr || sigaltstack(nullptr, &existing) != 0 || existing.ss_sp != memory_.data()) return;
+    const stack_t none{.ss_flags = SS_DISABLE};
+    sigaltstack(&none, nullptr);
+  }
+
+  SignalStack(const SignalStack&) = delete;
+  SignalStack& operator=(const SignalStack&) = delete;
+
+ private:
+  Mapping memory_;
+};
+
+// Prints frames to stderr, and counts a run of the same one.
+class CrashTrace {
+ public:
+  void add(const CompiledMethod& code, const std::byte* returnAddress) {
+    if (returnAddress == last_) {
+      ++repeats_;
+      return;
+    }
+    endRun();
+    last_ = returnAddress;
+    frames_.clear();
+    appendSourceFrames(code, returnAddress, nullptr, frames_);
+    if (frames_.empty()) frames_.push_back({code.method, 0});
+    for (const StackFrame& frame : frames_) {
+      std::fprintf(stderr, "   at %s (IL_%04x)\n", frame.method->displayName().c_str(), frame.ilOffset);
+      ++lines_;
+    }
+  }
+
+  void endRun() {
+    if (repeats_ != 0) std::fprintf(stderr, "   (repeated %zu more times)\n", std::exchange(repeats_, 0));
+  }
+  bool isFull() const { return lines_ >= kMaxReportedLines; }
+
+ private:
+  std::vector<StackFrame> frames_;
+  const std::byte* last_ = nullptr;
+  size_t repeats_ = 0;
+  size_t lines_ = 0;
+};
+
+class FaultSite {
+ public:
+  FaultSite(Thread& thread, const siginfo_t& info, ucontext_t& context)
+      : thread_(thread), info_(info), registers_(context.uc_mcontext.gregs) {}
+
+  bool isInManagedCode() const { return thread_.shared().code.find(pc()) != nullptr; }
+  bool isNullAccess() const { return hasAddress() && address() < kNullPageSize; }
+
+  bool isStackOverflow() const {
+    const auto rsp = static_cast<uintptr_t>(registers_[REG_RSP]);
+    const auto limit = uintptr_t(thread_.stackLimit());
+    const bool isNearRsp = address() + kStackEdgeMargin >= rsp;
+    const bool isFromThisStack = rsp + (uintptr_t(thread_.stackBase()) - limit) >= limit;
+    return hasAddress() && isNearRsp && isFromThisStack && address() < limit + kStackEdgeMargin;
+  }
+
+  // Makes the thread continue as if the faulting instruction had called the runtime.
+  void resumeAsNullReference() const {
+    faultingFrame().storeIn(thread_.context());
+    const uintptr_t rsp = (static_cast<uintptr_t>(registers_[REG_RSP]) - kRedZoneSize) & ~(kCallAlignment - 1);
+    registers_[REG_RSP] = static_cast<greg_t>(rsp);
+    registers_[REG_RIP] = reinterpret_cast<greg_t>(cilbridgeNullFault);
+  }
+
+  // The stack may be in any state, so unlike a FrameCursor this checks each link and just stops at a bad one.
+  void report(const char* headline) const {
+    std::fprintf(stderr, "%s\n", headline);
+    CrashTrace trace;
+    ExitRecord at = hasManagedRbp() ? faultingFrame() : ExitRecord::of(thread_.context());
+    for (const EntryFrame* entry = thread_.state().innermostEntry; entry != nullptr; entry = entry->outer) {
+      while (at.address != cilbridgeEnterReturn && isOnStack(at.frame) && !trace.isFull()) {
+        if (const CompiledMethod* code = thread_.shared().code.find(at.address - 1)) trace.add(*code, at.address);
+        const auto& link = *reinterpret_cast<const FrameLink*>(at.frame);
+        if (link.callerFrame <= at.frame) break;
+        at = {link.callerFrame, link.returnAddress, nullptr};
+      }
+      at = entry->outerExit;
+    }
+    trace.endRun();
+  }
+
+ private:
+  // A non-canonical address is reported as zero, with this code.
+  bool hasAddress() const { return info_.si_code != SI_KERNEL; }
+  uintptr_t address() const { return uintptr_t(info_.si_addr); }
+  std::byte* pointerIn(int reg) const { return detail::fromWord<std::byte*>(static_cast<uintptr_t>(registers_[reg])); }
+  const std::byte* pc() const { return pointerIn(REG_RIP); }
+  ExitRecord faultingFrame() const { return {pointerIn(REG_RBP), pc() + 1, nullptr}; }
+
+  bool hasManagedRbp() const {
+    const bool isInTrampoline = pc() >= cilbridgeTrampolinesBegin && pc() < cilbridgeTrampolinesEnd;
+    return isInTrampoline || thread_.shared().code.contains(pc()) || uintptr_t(pc()) < kNullPageSize;
+  }
+
+  bool isOnStack(const std::byte* frame) const {
+    const std::byte* lowest = std::max<const std::byte*>(thread_.stackLimit(), pointerIn(REG_RSP));
+    return frame >= lowest && frame + sizeof(FrameLink) <= thread_.stackBase();
+  }
+
+  Thread& thread_;
+  const siginfo_t& info_;
+  greg_t* registers_;
+};
+
+bool passToEarlierHandler(int signal, siginfo_t* info, void* context) {
+  const struct sigaction& earlier = signal == SIGSEGV ? earlierSegvAction : earlierBusAction;
+  if (earlier.sa_handler == SIG_DFL || earlier.sa_handler == SIG_IGN) return false;
+  if ((earlier.sa_flags & SA_SIGINFO) != 0) {
+    earlier.sa_sigaction(signal, info, context);
+  } else {
+    earlier.sa_handler(signal);
+  }
+  return true;
+}
+
+// Where the process is about to end, this does what a handler should not: a report is worth the risk.
+void onFault(int signal, siginfo_t* info, void* context) {
+  Thread* thread = Thread::current();
+  std::optional<FaultSite> site;
+  if (thread != nullptr && info->si_code > 0) site.emplace(*thread, *info, *static_cast<ucontext_t*>(context));
+
+  if (site && site->isStackOverflow()) {
+    site->report("Stack overflow.");
+    std::abort();
+  }
+  if (site && site->isInManagedCode()) {
+    if (site->isNullAccess()) return site->resumeAsNullReference();
+    site->report("Fatal error. System.AccessViolationException: Attempted to read or write protected memory.");
+    std::abort();
+  }
+  if (passToEarlierHandler(signal, info, context)) return;
+  std::signal(signal, SIG_DFL);
+  if (site) site->report("Fatal error. Invalid memory access in native code.");
+  // A real fault happens again on return, which keeps its context for a debugger or a core file.
+  if (info->si_code <= 0) std::raise(signal);
+}
+
+}  // namespace
+
+void installFaultHandlers() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    sigaction(SIGSEGV, nullptr, &earlierSegvAction);
+    sigaction(SIGBUS, nullptr, &earlierBusAction);
+    struct sigaction ours {};
+    ours.sa_sigaction = onFault;
+    ours.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
+    sigemptyset(&ours.sa_mask);
+    sigaction(SIGSEGV, &ours, nullptr);
+    sigaction(SIGBUS, &ours, nullptr);
+  });
+}
+
+void prepareThreadForFaults() { thread_local const SignalStack stack; }
+
+}  // namespace cilbridge::vm
