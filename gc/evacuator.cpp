@@ -40,6 +40,13 @@ bool remainsYoung(Space space) { return space == Space::Survivor || space == Spa
   std::memcpy(to + size - kStep, from + size - kStep, kStep);
 }
 
+// Survivors tend to lie together, but are visited in an order too irregular for the processor to follow.
+[[gnu::always_inline]] inline void prefetchAround(const Object* object) {
+  constexpr size_t kDistance = 1024;
+  __builtin_prefetch(object->address() + kDistance, 1);
+  __builtin_prefetch(object->address() - kDistance, 1);
+}
+
 bool anyCardDirty(const uint8_t* cards, size_t count) {
   uint64_t any = 0;
   for (size_t i = 0; i < count; i += sizeof any) {
@@ -91,6 +98,7 @@ inline std::byte* Evacuator::allocateOld(size_t size) {
 
 [[gnu::always_inline]] inline Object* Evacuator::evacuate(Object* object, Space space) {
   if (const uintptr_t tag = tagOf(object); tag != 0) return tag == kForwardedTag ? withoutTag<Object>(object) : object;
+  prefetchAround(object);
   const size_t size = object->size();
   if (size > kMaxSmallSize) [[unlikely]] {
     keepInPlace(object);
