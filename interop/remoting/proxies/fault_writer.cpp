@@ -133,12 +133,13 @@ class FaultWriter {
 }  // namespace
 
 rpc::Failure describeException(vm::Thread& thread, gc::Object* exception) {
+  const vm::Root thrown(thread, exception);
   // IL can throw any object.
   types::Type& type = vm::typeOf(exception);
   if (!types::derivesFrom(type, thread.types().core(types::CoreType::Exception))) {
     return {rpc::FailureKind::Failed, "the method threw a " + type.displayName()};
   }
-  return FaultWriter(thread, exception).write();
+  return FaultWriter(thread, thrown).write();
 }
 
 }  // namespace cilbridge::remoting

@@ -40,9 +40,10 @@ void nativeDisconnect(vm::Thread& thread, rpc::Client* client) {
 }
 
 rpc::Server* nativeListen(vm::Thread& thread, gc::Object* target, gc::Object* address, types::Module* library) {
+  const std::string where = vm::StringView(address).utf8();
+  auto service = std::make_shared<ServedObject>(thread, target);
   try {
-    return &Endpoints::of(thread).listen(thread, vm::StringView(address).utf8(),
-                                         std::make_shared<ServedObject>(thread, target));
+    return &Endpoints::of(thread).listen(thread, where, std::move(service));
   } catch (const rpc::Failure& failure) {
     vm::throwManaged(thread, makeRemoteException(thread, *library, failure));
   }

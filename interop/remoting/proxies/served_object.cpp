@@ -27,10 +27,11 @@ std::unordered_map<uint64_t, MethodPlan> reachableMethodsOf(types::Type& type) {
 
 }  // namespace
 
-ServedObject::ServedObject(vm::Thread& thread, gc::Object* object)
-    : runtime_(thread.runtime()),
-      methods_(reachableMethodsOf(vm::typeOf(object))),
-      object_(runtime_.heap().handles().allocate(gc::HandleKind::Strong, object)) {}
+ServedObject::ServedObject(vm::Thread& thread, gc::Object* object) : runtime_(thread.runtime()) {
+  const vm::Root kept(thread, object);  // planning binds assemblies, which may run managed code
+  methods_ = reachableMethodsOf(vm::typeOf(kept));
+  object_ = runtime_.heap().handles().allocate(gc::HandleKind::Strong, kept);
+}
 
 ServedObject::~ServedObject() { runtime_.heap().handles().free(object_); }
 

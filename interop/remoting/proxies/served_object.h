@@ -25,7 +25,7 @@ class ServedObject final : public rpc::Service {
 
   vm::Runtime& runtime_;
   std::unordered_map<uint64_t, MethodPlan> methods_;
-  gc::Handle object_;
+  gc::Handle object_ = nullptr;
 };
 
 }  // namespace cilbridge::remoting
