@@ -87,10 +87,13 @@ class RootRange final : ScopedRoots {
 // The references and byrefs in a value of any type, held outside the heap. They must be valid or zero.
 class ValueRoot final : ScopedRoots {
  public:
-  ValueRoot(Thread& thread, types::Type& type, void* value)
-      : ScopedRoots(thread), slots_(type.pointerSlots()), value_(value) {}
+  ValueRoot(Thread& thread, types::Type& type, void* value) : ValueRoot(thread, type.pointerSlots(), value) {}
 
  private:
+  // Laying the type out can collect, so that is done before the scope is linked.
+  ValueRoot(Thread& thread, std::span<const types::Scalar> slots, void* value)
+      : ScopedRoots(thread), slots_(slots), value_(value) {}
+
   void report(gc::RootVisitor& visitor) override;
 
   std::span<const types::Scalar> slots_;

@@ -97,7 +97,7 @@ bool Thread::addExitCallback(Callback callback) { return shared_.threads.addExit
 
 ParkResult Thread::park(Deadline deadline, Interruptible interruptible) {
   ThreadState& state = *state_;
-  shared_.threads.throwIfCallerMustEnd();
+  shared_.threads.throwIfMustEnd(*this);
   const auto isInterrupted = [&] { return interruptible == Interruptible::Yes && state.isInterrupted; };
   const auto isOver = [&] { return state.hasPermit || isInterrupted(); };
 
@@ -109,9 +109,10 @@ ParkResult Thread::park(Deadline deadline, Interruptible interruptible) {
   } else {
     state.parkSignal.wait(lock, isOver);
   }
+  state.isEnding = shared_.threads.isShuttingDown();  // before it stops counting as parked
   state.isParked = false;
 
-  shared_.threads.throwIfCallerMustEnd();
+  shared_.threads.throwIfMustEnd(*this);
   if (isInterrupted() && takeInterrupt()) return ParkResult::Interrupted;
   return std::exchange(state.hasPermit, false) ? ParkResult::Unparked : ParkResult::TimedOut;
 }
@@ -134,7 +135,7 @@ bool Thread::isParked() const { return state_->isParked; }
 
 void Thread::answerPoll() {
   shared_.world.waitUntilResumed(*this);
-  shared_.threads.throwIfCallerMustEnd();
+  shared_.threads.throwIfMustEnd(*this);
   if (shared_.stress) shared_.stress->reach(*this, nullptr);
 }
 

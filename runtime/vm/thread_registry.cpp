@@ -18,7 +18,8 @@ namespace {
 constexpr size_t kDefaultStackSize = size_t{8} << 20;
 constexpr size_t kCompilerStackAllowance = size_t{256} << 10;  // methods are compiled on the stack that calls them
 constexpr size_t kStackGuardSize = size_t{64} << 10;
-constexpr std::chrono::milliseconds kShutdownPatience{500};
+constexpr std::chrono::milliseconds kPatienceWithEndingThreads{500};
+constexpr std::chrono::milliseconds kPatienceWithNativeCode{20};  // such a thread is most often blocked for good
 constexpr std::chrono::milliseconds kShutdownPollInterval{1};
 
 bool spawnDetached(size_t stackSize, void* (*run)(void*), void* argument) {
@@ -133,9 +134,9 @@ void ThreadRegistry::onNativeThreadExit(void* attached) {
 void ThreadRegistry::arrive(Thread& thread) {
   findStackBounds(thread.state());
   prepareThreadForFaults();
-  thread.state().nativeId = static_cast<uint64_t>(gettid());
   pthread_setspecific(key_, &thread);
   world_.join(thread);
+  thread.state().nativeId = static_cast<uint64_t>(gettid());
 }
 
 void ThreadRegistry::announceEnd(Thread& thread) {
@@ -154,6 +155,7 @@ void ThreadRegistry::announceEnd(Thread& thread) {
 void ThreadRegistry::depart(Thread& thread) {
   ThreadState& state = thread.state();
   ++state.openScopes;  // so that shutdown waits for it
+  state.isEnding = true;
   Thread* outer = std::exchange(Thread::current_, &thread);
   {
     const ManagedScope managed(thread);
@@ -210,12 +212,26 @@ void ThreadRegistry::waitForForegroundThreads(Thread& caller) {
   changed_.wait(lock, [&] { return isShuttingDown() || std::none_of(threads_.begin(), threads_.end(), isAwaited); });
 }
 
-// A foreign thread that is attached but outside every scope will not touch the runtime again.
-bool ThreadRegistry::isQuietExceptFor(const Thread* caller) const {
-  return beingDestroyed_ == 0 && std::none_of(threads_.begin(), threads_.end(), [&](const auto& entry) {
-           const ThreadState& state = entry.second->state();
-           return entry.second.get() != caller && state.isAlive && (!state.isForeign || state.openScopes != 0);
-         });
+void ThreadRegistry::throwIfMustEnd(Thread& caller) const {
+  if (!isShuttingDown() || std::this_thread::get_id() == survivor_.load()) return;
+  caller.state().isEnding = true;
+  throw ShutdownRequested();
+}
+
+// How long shutdown waits, all told, for the threads that remain. Empty if none does.
+std::optional<std::chrono::milliseconds> ThreadRegistry::patienceWithOthers(const Thread* caller) const {
+  if (beingDestroyed_ != 0) return kPatienceWithEndingThreads;
+  std::optional<std::chrono::milliseconds> patience;
+  for (const auto& entry : threads_) {
+    const Thread& thread = *entry.second;
+    const ThreadState& state = thread.state();
+    const bool isIdleGuest = state.isForeign && state.openScopes == 0;  // it will not touch the runtime again
+    if (&thread == caller || !state.isAlive || isIdleGuest) continue;
+    const bool willEnd = state.isEnding || state.isParked || state.nativeId == 0 || thread.isInManagedMode();
+    if (willEnd) return kPatienceWithEndingThreads;
+    patience = kPatienceWithNativeCode;
+  }
+  return patience;
 }
 
 bool ThreadRegistry::shutDown() {
@@ -229,9 +245,9 @@ bool ThreadRegistry::shutDown() {
   std::unique_lock lock(mutex_);
   changed_.notify_all();
   for (const auto& entry : threads_) entry.second->unpark();
-  const auto deadline = std::chrono::steady_clock::now() + kShutdownPatience;
-  while (!isQuietExceptFor(caller)) {
-    if (world_.isFrozen() || std::chrono::steady_clock::now() >= deadline) {
+  const auto start = std::chrono::steady_clock::now();
+  while (const auto patience = patienceWithOthers(caller)) {
+    if (world_.isFrozen() || std::chrono::steady_clock::now() - start >= *patience) {
       lock.unlock();
       world_.freeze(caller);
       return false;

@@ -37,9 +37,7 @@ class ThreadRegistry {
 
   bool shutDown();
   bool isShuttingDown() const { return isShuttingDown_.load(); }
-  void throwIfCallerMustEnd() const {
-    if (isShuttingDown() && std::this_thread::get_id() != survivor_.load()) throw ShutdownRequested();
-  }
+  void throwIfMustEnd(Thread& caller) const;
 
  private:
   static void* runStartedThread(void* thread);
@@ -50,7 +48,7 @@ class ThreadRegistry {
   void announceEnd(Thread& thread);
   void depart(Thread& thread);
   void destroyIfUnused(Thread& thread, std::unique_lock<std::mutex>& lock);
-  bool isQuietExceptFor(const Thread* caller) const;
+  std::optional<std::chrono::milliseconds> patienceWithOthers(const Thread* caller) const;
 
   Runtime& runtime_;
   World& world_;

@@ -55,6 +55,8 @@ struct ThreadState {
 
   std::atomic<uint32_t> openScopes = 0;  // RuntimeScopes; written by the thread alone
 
+  std::atomic<bool> isEnding = false;
+
   std::mutex parkMutex;
   std::condition_variable parkSignal;
   bool hasPermit = false;

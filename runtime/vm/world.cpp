@@ -71,6 +71,7 @@ World::Stop::Stop(World& world, Thread& caller) : world_(world), lock_(world.mut
   {
     const NativeScope native(caller);
     lock_.lock();
+    if (world.isFrozen() && &caller != world.survivor_) lock_.unlock();  // the end of this scope never returns
     // Those that the last stop held get to run first, or a loop of collections would starve them.
     for (Backoff backoff; world.waiters_.load() != 0;) backoff.wait();
   }
