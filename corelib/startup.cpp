@@ -38,12 +38,6 @@ class Utf16List {
   std::vector<const char16_t*> pointers_;
 };
 
-void setStaticReference(vm::Thread& thread, types::Type& type, std::string_view field, gc::Object* value) {
-  const vm::Root root(thread, value);
-  void* slot = vm::staticAddressOf(thread, vm::fieldNamed(type, field));
-  vm::storeReference(thread, slot, root);
-}
-
 // A cast cache of two empty buckets. Every look-up misses, and goes on to the VM's own cache.
 gc::Object* makeEmptyCastCache(vm::Thread& thread) {
   constexpr int kIntsPerEntry = 6;
@@ -79,10 +73,9 @@ void setUpAppContext(vm::Thread& thread) {
 void start(vm::Thread& thread) {
   std::signal(SIGPIPE, SIG_IGN);  // the class library expects EPIPE
 
-  types::Type& string = thread.types().core(types::CoreType::String);
-  setStaticReference(thread, string, "Empty", vm::internString(thread, std::u16string_view()));
   types::Type& castHelpers = thread.types().coreType("System.Runtime.CompilerServices", "CastHelpers");
-  setStaticReference(thread, castHelpers, "s_table", makeEmptyCastCache(thread));
+  void* castCache = vm::staticAddressOf(thread, vm::fieldNamed(castHelpers, "s_table"));
+  vm::storeReference(thread, castCache, makeEmptyCastCache(thread));
   setUpAppContext(thread);
 }
 

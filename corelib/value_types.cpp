@@ -54,6 +54,10 @@ bool hasBitwiseEquality(vm::Thread& thread, types::Type& type) {
 
 Bool canCompareBits(vm::Thread& thread, uintptr_t typeHandle) {
   types::Type& type = *types::Type::fromHandle(typeHandle);
+  if (type.inlineArrayLength() != 0) {
+    fail(ErrorKind::NotSupported,
+         "Calling built-in Equals() or GetHashCode() on type marked as InlineArray is invalid.");
+  }
   const bool isBitwise = hasBitwiseEquality(thread, type);
   type.auxiliary->flags |= kBitwiseEqualityKnown | (isBitwise ? kHasBitwiseEquality : 0);
   return toBool(isBitwise);
