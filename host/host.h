@@ -1,0 +1,50 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+
+#include "jit/compiler.h"
+
+namespace cilbridge::types {
+class Assembly;
+}
+
+namespace cilbridge::vm {
+class Runtime;
+}
+
+namespace cilbridge::host {
+
+struct Options {
+  std::string assemblyPath;   // the application, or the component to serve
+  std::string frameworkPath;  // empty: look for one
+  std::string installRoot;    // holds lib/Cilbridge.dll and, if set-up fetched .NET, dotnet/
+  jit::Options jit{};
+  bool gcStress = false;
+};
+
+// The folder above the one that this process's executable is in.
+std::string installRootOfExecutable();
+
+// A runtime, built from the parts, for one assembly. It runs or serves once. Bad input throws Error.
+class Host {
+ public:
+  explicit Host(const Options& options);
+  ~Host();
+  Host(const Host&) = delete;
+  Host& operator=(const Host&) = delete;
+
+  // Runs Main on the calling thread, waits for the foreground threads, raises ProcessExit and returns the exit status.
+  // An unhandled exception aborts the process, as under dotnet.
+  int run(std::span<const std::string> arguments);
+
+  // Serves an instance of the type until the process is asked to stop, and returns the exit status.
+  int serve(const std::string& typeName, const std::string& address);
+
+ private:
+  std::unique_ptr<vm::Runtime> runtime_;
+  types::Assembly& assembly_;
+};
+
+}  // namespace cilbridge::host
