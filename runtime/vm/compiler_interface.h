@@ -81,7 +81,9 @@ struct DispatchTable {
     const Entry* next;  // null at the end
   };
   static constexpr size_t kBucketCount = 32;
-  static size_t bucketOf(const void* key) { return (uintptr_t(key) * 0x9E3779B97F4A7C15) >> 59; }
+  static constexpr uint64_t kHashMultiplier = 0x9E3779B97F4A7C15;
+  static constexpr unsigned kHashShift = 59;
+  static size_t bucketOf(const void* key) { return (uintptr_t(key) * kHashMultiplier) >> kHashShift; }
 
   std::array<std::atomic<const Entry*>, kBucketCount> buckets;  // never null: an empty one holds an entry with no key
 };

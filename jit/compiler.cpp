@@ -1,0 +1,124 @@
+// When a method is compiled in which setting, and how its code is installed.
+
+#include "jit/compiler.h"
+
+#include <cstring>
+#include <map>
+#include <mutex>
+
+#include "jit/pipeline.h"
+#include "metadata/attributes.h"
+#include "metadata/error.h"
+
+namespace cilbridge::jit {
+
+namespace {
+
+// About where the time spent in quick code has come to what optimizing it would take.
+constexpr int32_t kHotCalls = 1000;
+constexpr int32_t kHotIterations = 20000;
+
+struct Notes : vm::CompilerNotes {
+  Counters counters{kHotCalls, kHotIterations};
+  std::atomic<bool> isPromoted = false;
+  std::atomic<const void*> finalCode = nullptr;
+  std::mutex mutex;
+  std::map<uint32_t, const void*> loopEntries;
+};
+
+Notes& notesOf(vm::Thread& thread, types::Method& method) {
+  vm::CompilerNotes* notes = vm::compilerNotesOf(thread, method);
+  return static_cast<Notes&>(notes != nullptr ? *notes
+                                              : vm::attachCompilerNotes(thread, method, std::make_unique<Notes>()));
+}
+
+// A call goes past the callee's entry stub once that can no longer change.
+int64_t callTargetOf(vm::Thread& thread, const Relocation& relocation, const ImportRequest& request,
+                     const std::byte* code) {
+  auto& callee = relocation.symbol.as<types::Method>();
+  if (&callee == &request.method && request.counters == nullptr && !request.loopOffset) return intptr_t(code);
+  const auto* notes = static_cast<const Notes*>(vm::compilerNotesOf(thread, callee));
+  const void* finalCode = notes != nullptr ? notes->finalCode.load() : nullptr;
+  return finalCode != nullptr ? intptr_t(finalCode) : relocation.address;
+}
+
+const void* install(vm::Thread& thread, const ImportRequest& request, MachineCode code) {
+  const vm::CodeSpace space = vm::allocateCode(thread, request.method, code.bytes.size());
+  for (const Relocation& relocation : code.relocations) {
+    uint8_t* field = &code.bytes[relocation.offset];
+    if (relocation.form == Relocation::Form::Absolute64) {
+      std::memcpy(field, &relocation.address, sizeof relocation.address);
+    } else {
+      const auto next = intptr_t(space.executable + relocation.offset + sizeof(int32_t));
+      const auto distance = int32_t(callTargetOf(thread, relocation, request, space.executable) - next);
+      std::memcpy(field, &distance, sizeof distance);
+    }
+  }
+  std::memcpy(space.writable, code.bytes.data(), code.bytes.size());
+  code.description->method = &request.method;
+  code.description->code = space.executable;
+  code.description->size = code.bytes.size();
+  return vm::publishCode(thread, std::move(code.description)).code;
+}
+
+class TieredCompiler : public vm::Compiler {
+ public:
+  explicit TieredCompiler(Options options) : options_(std::move(options)) {}
+
+  void compile(vm::Thread& thread, types::Method& method) override {
+    using metadata::MethodImplAttributes;
+    const auto has = [&](uint32_t attribute) { return (method.implAttributes() & attribute) != 0; };
+    if (options_.setting == Options::Setting::Quick || has(MethodImplAttributes::kNoOptimization)) {
+      compileForGood(thread, {method, false});
+    } else if (options_.setting == Options::Setting::Optimized || has(MethodImplAttributes::kAggressiveOptimization)) {
+      compileForGood(thread, {method, true});
+    } else {
+      Notes& notes = notesOf(thread, method);
+      const void* code = build(thread, {method, false, &notes.counters});
+      // Another thread may have compiled and promoted it meanwhile.
+      const std::scoped_lock lock(notes.mutex);
+      if (notes.finalCode == nullptr) vm::redirectEntry(thread, method, code);
+    }
+  }
+
+  void promote(vm::Thread& thread, types::Method& method) override {
+    Notes& notes = notesOf(thread, method);
+    notes.counters.calls = INT32_MAX;
+    if (!notes.isPromoted.exchange(true)) compileForGood(thread, {method, true});
+  }
+
+  const void* loopEntry(vm::Thread& thread, types::Method& method, uint32_t ilOffset) override {
+    Notes& notes = notesOf(thread, method);
+    notes.counters = {.calls = 0, .iterations = kHotIterations};  // the next call promotes the whole method
+    {
+      const std::scoped_lock lock(notes.mutex);
+      if (const auto known = notes.loopEntries.find(ilOffset); known != notes.loopEntries.end()) return known->second;
+    }
+    const void* code = build(thread, {method, true, nullptr, ilOffset});
+    const std::scoped_lock lock(notes.mutex);
+    return notes.loopEntries.try_emplace(ilOffset, code).first->second;
+  }
+
+ private:
+  const void* build(vm::Thread& thread, const ImportRequest& request) const {
+    return install(thread, request, translate(thread, request, options_));
+  }
+
+  void compileForGood(vm::Thread& thread, const ImportRequest& request) const {
+    const void* code = build(thread, request);
+    Notes& notes = notesOf(thread, request.method);
+    const std::scoped_lock lock(notes.mutex);
+    notes.finalCode = code;
+    vm::redirectEntry(thread, request.method, code);
+  }
+
+  Options options_;
+};
+
+}  // namespace
+
+std::unique_ptr<vm::Compiler> makeCompiler(vm::Runtime& /*runtime*/, Options options) {
+  return std::make_unique<TieredCompiler>(std::move(options));
+}
+
+}  // namespace cilbridge::jit

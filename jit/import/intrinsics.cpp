@@ -1,0 +1,179 @@
+#include "jit/import/intrinsics.h"
+
+#include "jit/import/arrays.h"
+#include "jit/import/delegates.h"
+#include "jit/import/intrinsic_expansions.h"
+#include "jit/import/values.h"
+
+namespace cilbridge::jit {
+
+namespace intrinsics {
+
+namespace {
+
+Result nothing(const Call& /*call*/) { return Operand{}; }
+Result zero(const Call& call) { return zeroValue(call.context, *call.method.signature().returnType); }
+
+Result keepAlive(const Call& call) {
+  call.builder.emit(Op::KeepAlive, Kind::Void, {call[0]});
+  return Operand{};
+}
+
+Result poll(const Call& call) {
+  call.builder.emit(Op::Poll, Kind::Void, {});
+  return Operand{};
+}
+
+// No vector instructions are generated, so the class library takes its scalar paths.
+Result processorInstruction(const Call& call) {
+  if (call.method.name() != "get_IsSupported") {
+    call.builder.raise(vm::Fault::PlatformNotSupported);
+    call.context.continueInDeadEnd();
+  }
+  return zero(call);
+}
+
+struct Entry {
+  std::string_view type;
+  std::string_view method;
+  Expansion* expansion;
+};
+
+// Sorted by type. No two of CoreLib's top-level types have the same name.
+constexpr Entry kTable[] = {
+    {"BinaryPrimitives", "ReverseEndianness", reverseBytes},
+    {"BitOperations", "LeadingZeroCount", leadingZeroCount},
+    {"BitOperations", "Log2", log2},
+    {"BitOperations", "RotateLeft", rotateLeft},
+    {"BitOperations", "RotateRight", rotateRight},
+    {"BitOperations", "TrailingZeroCount", trailingZeroCount},
+    {"Double", "ConvertToIntegerNative", convertToInteger},
+    {"Double", "MultiplyAddEstimate", multiplyAdd},
+    {"GC", "KeepAlive", keepAlive},
+    {"Interlocked", "CompareExchange", compareExchange},
+    {"Interlocked", "Exchange", exchange},
+    {"Interlocked", "ExchangeAdd", exchangeAdd},
+    {"Interlocked", "MemoryBarrier", memoryBarrier},
+    {"Math", "Abs", absolute},
+    {"Math", "Max", maximum},
+    {"Math", "Min", minimum},
+    {"Math", "ReciprocalEstimate", reciprocal},
+    {"Math", "ReciprocalSqrtEstimate", reciprocalSquareRoot},
+    {"Math", "Sqrt", squareRoot},
+    {"MathF", "Abs", absolute},
+    {"MathF", "ReciprocalEstimate", reciprocal},
+    {"MathF", "ReciprocalSqrtEstimate", reciprocalSquareRoot},
+    {"MathF", "Sqrt", squareRoot},
+    {"MemoryMarshal", "GetArrayDataReference", arrayDataReference},
+    {"Object", ".ctor", nothing},
+    {"ReadOnlySpan`1", "get_Item", spanItem},
+    {"RuntimeHelpers", "CreateSpan", createSpan},
+    {"RuntimeHelpers", "EnumCompareTo", enumCompareTo},
+    {"RuntimeHelpers", "EnumEquals", enumEquals},
+    {"RuntimeHelpers", "GetMethodTable", methodTable},
+    {"RuntimeHelpers", "InitializeArray", initializeArray},
+    {"RuntimeHelpers", "IsBitwiseEquatable", isBitwiseEquatable},
+    {"RuntimeHelpers", "IsReferenceOrContainsReferences", containsReferences},
+    {"Single", "ConvertToIntegerNative", convertToInteger},
+    {"Single", "MultiplyAddEstimate", multiplyAdd},
+    {"Span`1", "get_Item", spanItem},
+    {"String", "get_Chars", stringCharacter},
+    {"String", "get_Length", stringLength},
+    {"StubHelpers", "NextCallReturnAddress", zero},
+    {"Thread", "FastPollGC", poll},
+    {"Type", "GetTypeFromHandle", typeFromHandle},
+    {"Type", "op_Equality", typeEquality},
+    {"Type", "op_Inequality", typeInequality},
+    {"Unsafe", "Add", addElements},
+    {"Unsafe", "AddByteOffset", addBytes},
+    {"Unsafe", "AreSame", areSame},
+    {"Unsafe", "As", reinterpretPointer},
+    {"Unsafe", "AsPointer", reinterpretPointer},
+    {"Unsafe", "AsRef", reinterpretPointer},
+    {"Unsafe", "ByteOffset", byteOffset},
+    {"Unsafe", "Copy", copyValue},
+    {"Unsafe", "CopyBlock", copyBlock},
+    {"Unsafe", "CopyBlockUnaligned", copyBlock},
+    {"Unsafe", "InitBlock", initBlock},
+    {"Unsafe", "InitBlockUnaligned", initBlock},
+    {"Unsafe", "IsAddressGreaterThan", isAddressGreater},
+    {"Unsafe", "IsAddressLessThan", isAddressLess},
+    {"Unsafe", "NullRef", zero},
+    {"Unsafe", "ReadUnaligned", readValue},
+    {"Unsafe", "SkipInit", nothing},
+    {"Unsafe", "Subtract", subtractElements},
+    {"Unsafe", "SubtractByteOffset", subtractBytes},
+    {"Unsafe", "Unbox", unbox},
+    {"Unsafe", "WriteUnaligned", writeValue},
+    {"Vector", "get_IsHardwareAccelerated", zero},
+    {"Vector128", "get_IsHardwareAccelerated", zero},
+    {"Vector256", "get_IsHardwareAccelerated", zero},
+    {"Vector512", "get_IsHardwareAccelerated", zero},
+    {"Vector64", "get_IsHardwareAccelerated", zero},
+    {"Volatile", "ReadBarrier", compilerBarrier},
+    {"Volatile", "WriteBarrier", compilerBarrier},
+};
+
+// These see their arguments as they were on the stack, and before any virtual dispatch.
+constexpr Entry kTableOnBoxes[] = {
+    {"Enum", "HasFlag", hasFlag},
+    {"Object", "GetType", getType},
+    {"Type", "GetEnumUnderlyingType", enumUnderlyingType},
+    {"Type", "IsAssignableFrom", isAssignableFrom},
+    {"Type", "IsAssignableTo", isAssignableTo},
+    {"Type", "get_IsByRefLike", isByRefLike},
+    {"Type", "get_IsEnum", isEnum},
+    {"Type", "get_IsPrimitive", isPrimitive},
+    {"Type", "get_IsValueType", isValueType},
+};
+
+constexpr bool byType(const Entry& a, const Entry& b) { return a.type < b.type; }
+static_assert(std::is_sorted(std::begin(kTable), std::end(kTable), byType));
+static_assert(std::is_sorted(std::begin(kTableOnBoxes), std::end(kTableOnBoxes), byType));
+
+bool isInCoreLib(const Frame& frame, types::Method& method) {
+  return method.kind() == types::MethodKind::Defined &&
+         method.module() == &frame.context.types.coreLib().manifestModule();
+}
+
+Expansion* findIn(std::span<const Entry> table, types::Method& method) {
+  types::Type& owner = method.owner();
+  if (owner.nameSpace().empty()) return nullptr;
+  const auto [first, last] = std::equal_range(table.begin(), table.end(), Entry{owner.name()}, byType);
+  const auto found = std::find_if(first, last, [&](const Entry& entry) { return entry.method == method.name(); });
+  return found != last ? found->expansion : nullptr;
+}
+
+bool isProcessorInstruction(types::Method& method) {
+  types::Type* type = &method.owner();
+  while (type->nameSpace().empty() && type->enclosingType() != nullptr) type = type->enclosingType();
+  return type->nameSpace() == "System.Runtime.Intrinsics.X86" && !method.owner().isEnum();
+}
+
+Result expand(Expansion* expansion, Frame& frame, types::Method& method, std::span<const Operand> arguments) {
+  if (expansion == nullptr) return {};
+  return expansion({frame, frame.context, frame.context.builder, method, arguments});
+}
+
+}  // namespace
+
+}  // namespace intrinsics
+
+std::optional<Operand> expandBuiltIn(Frame& frame, types::Method& method, std::span<const Operand> arguments,
+                                     CallKind kind) {
+  using namespace intrinsics;
+  if (isArrayAccessor(method)) {
+    return expandArrayMethod(frame.context, method, arguments, frame.prefixes.isReadOnly);
+  }
+  if (isDelegateInvoke(method)) return invokeDelegate(frame.context, method, arguments, kind);
+  if (!isInCoreLib(frame, method)) return {};
+  return expand(isProcessorInstruction(method) ? processorInstruction : findIn(kTable, method), frame, method,
+                arguments);
+}
+
+std::optional<Operand> expandOnBoxes(Frame& frame, types::Method& method, std::span<const Operand> arguments) {
+  using namespace intrinsics;
+  return isInCoreLib(frame, method) ? expand(findIn(kTableOnBoxes, method), frame, method, arguments) : std::nullopt;
+}
+
+}  // namespace cilbridge::jit

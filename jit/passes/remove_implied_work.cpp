@@ -1,0 +1,57 @@
+#include "gc/barrier.h"
+#include "jit/passes/passes.h"
+
+namespace cilbridge::jit {
+
+namespace {
+
+constexpr size_t kNullCheckLookAhead = 8;
+
+// The first instruction after a null check that can be seen to run, if it faults on the same pointer.
+Value* accessThatAlsoChecks(std::span<Value* const> following, const Value* pointer) {
+  for (Value* value : following.first(std::min(following.size(), kNullCheckLookAhead))) {
+    if (checksForNull(*value) && value->operand(0) == pointer) return value;
+    if (hasEffect(*value)) break;
+  }
+  return nullptr;
+}
+
+void removeImpliedWorkIn(Block& block) {
+  const Value* fresh = nullptr;
+  size_t kept = 0;
+  for (size_t i = 0; i < block.values.size(); i++) {
+    Value* value = block.values[i];
+    if (value->is(kSafepoint))
+      fresh = value->op == Op::New && size_t(value->constant) < gc::kAlwaysYoungSize ? value : nullptr;
+    if (value->op == Op::MarkCard && value->base() == fresh) continue;
+    if (value->op == Op::NullCheck) {
+      if (Value* access = accessThatAlsoChecks(std::span(block.values).subspan(i + 1), value->operand(0))) {
+        access->flags &= ~Value::kCannotFault;
+        access->position = value->position;
+        continue;
+      }
+    }
+    block.values[kept++] = value;
+  }
+  block.values.resize(kept);
+}
+
+// Only a chain of managed calls can run for long without passing a loop's poll.
+bool callsManagedCode(const Block* block) {
+  if (block->terminator().op == Op::Unreachable || block->terminator().op == Op::Throw) return false;
+  return std::any_of(block->values.begin(), block->values.end(), [](const Value* value) {
+    return (value->op == Op::Call || value->op == Op::TailCall) &&
+           value->plan->convention == types::Convention::Managed;
+  });
+}
+
+}  // namespace
+
+void removeImpliedWork(Graph& graph) {
+  if (std::none_of(graph.blocks.begin(), graph.blocks.end(), callsManagedCode)) {
+    std::erase_if(graph.entry->values, [](const Value* value) { return value->op == Op::Poll; });
+  }
+  for (Block* block : graph.blocks) removeImpliedWorkIn(*block);
+}
+
+}  // namespace cilbridge::jit
