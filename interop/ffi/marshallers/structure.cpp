@@ -16,6 +16,7 @@ namespace {
 using metadata::TypeAttributes;
 
 constexpr uint32_t kMaxNesting = 64;  // classes and ByValArray fields can make a type contain itself
+constexpr uint32_t kFieldsNamedInErrors = 4;
 
 bool hasCompilerAttribute(Type& type, std::string_view name) {
   return metadata::hasAttribute(type.module()->image(), type.token(), kCompilerServices, name);
@@ -42,7 +43,7 @@ MarshallerPtr chooseForField(vm::Thread& thread, types::Field& field, uint32_t d
   try {
     return fieldMarshallerOf(thread, field, depth);
   } catch (const Error& error) {
-    if (error.kind() != ErrorKind::MarshalDirective) throw;
+    if (error.kind() != ErrorKind::MarshalDirective || depth >= kFieldsNamedInErrors) throw;
     fail(ErrorKind::MarshalDirective, "field '{}' of {}: {}", field.name(), field.owner().displayName(), error.what());
   }
 }
