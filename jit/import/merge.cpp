@@ -25,6 +25,10 @@ void Merge::arriveIf(Test test, const Operand& operand) {
 
 Operand Merge::join() {
   Builder& builder = context_.builder;
+  if (arrivals_.empty()) {
+    context_.continueInDeadEnd();
+    return {};
+  }
   Operand result = arrivals_.front().operand;
   builder.block = arrivals_.front().block;
   if (arrivals_.size() == 1) return result;

@@ -15,8 +15,7 @@ class Merge {
   void arrive(const Operand& operand = {});  // ends the current path
   // Splits off a path that arrives at once if the test holds, and goes on where it does not.
   void arriveIf(Test test, const Operand& operand = {});
-  bool isReached() const { return !arrivals_.empty(); }
-  Operand join();
+  Operand join();  // if nothing arrived, gives no operand and goes on in a dead end
 
  private:
   struct Arrival {

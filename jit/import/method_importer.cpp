@@ -201,11 +201,8 @@ Operand importInlinedMethod(Frame& frame, std::span<const Operand> arguments) {
   MethodImporter importer(frame, nullptr);
   importer.run(0);
   types::Type& returnType = *frame.method.signature().returnType;
-  if (!importer.returns().isReached()) {
-    context.continueInDeadEnd();
-    return zeroValue(context, returnType);
-  }
   Operand result = importer.returns().join();
+  if (context.isInDeadEnd()) return zeroValue(context, returnType);
   if (result.is(Kind::Ref) && result.type == nullptr) result.type = &returnType;
   return result;
 }
