@@ -7,6 +7,9 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Most of a small file's compile time goes to its headers, so files are compiled in batches.
+option(CMAKE_UNITY_BUILD "Compile each folder in batches" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
 option(BUILD_TESTING "Build the tests" ON)
@@ -24,7 +27,10 @@ pkg_check_modules(capnp REQUIRED IMPORTED_TARGET capnp)
 find_library(asmjit_library asmjit REQUIRED)
 
 add_library(cilbridge_options INTERFACE)
-target_compile_options(cilbridge_options INTERFACE -Wall -Wextra -Werror -Wno-missing-field-initializers)
+target_compile_options(cilbridge_options INTERFACE -Wall -Wextra -Werror -Wno-missing-field-initializers
+                                                   "-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=")
+# A batch includes its source files, which g++ then takes for headers.
+target_compile_options(cilbridge_options INTERFACE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
 target_link_libraries(cilbridge_options INTERFACE fmt::fmt Threads::Threads)
 
 if(BUILD_TESTING)
@@ -49,3 +55,12 @@ endif()
 cilbridge_folder(proxies interop/remoting/proxies USES vm rpc LIBRARIES PkgConfig::capnp)
 cilbridge_folder(host host USES jit corelib proxies)
 add_subdirectory(host/cli)
+
+if(BUILD_TESTING)
+  find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
+  add_test(NAME programs COMMAND Python3::Interpreter "${PROJECT_SOURCE_DIR}/tests/run_programs.py" --build .)
+  add_test(NAME cli COMMAND Python3::Interpreter "${PROJECT_SOURCE_DIR}/tests/cli_test.py")
+  add_test(NAME demo COMMAND "${PROJECT_SOURCE_DIR}/demos/bank/run" "${PROJECT_BINARY_DIR}")
+  set_tests_properties(programs PROPERTIES RUN_SERIAL ON TIMEOUT 1800)
+  set_tests_properties(cli PROPERTIES ENVIRONMENT "CILBRIDGE_BUILD=${PROJECT_BINARY_DIR}")
+endif()
