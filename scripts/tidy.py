@@ -34,12 +34,20 @@ def flags_of(command: str) -> tuple[str, ...]:
     return tuple(words[1 : words.index("-o")])
 
 
+def sources_in(file: Path) -> list[Path]:
+    """In a unity build, the compiled file is a batch that CMake wrote."""
+    if file.parent.name != "Unity":
+        return [file.resolve()]
+    names = re.findall(r'^#include "(.*)"', file.read_text(encoding="utf-8"), re.MULTILINE)
+    return [(file.parent / name).resolve() for name in names]
+
+
 def find_units(build: Path, folders: list[Path]) -> list[Unit]:
     groups: dict[tuple[Path, tuple[str, ...]], list[Path]] = defaultdict(list)
     for entry in json.loads((build / "compile_commands.json").read_text(encoding="utf-8")):
-        source = Path(entry["file"]).resolve()
-        if source.suffix == ".cpp" and any(source.is_relative_to(ROOT / folder) for folder in folders):
-            groups[source.parent, flags_of(entry["command"])].append(source)
+        for source in sources_in(Path(entry["file"])):
+            if source.suffix == ".cpp" and any(source.is_relative_to(ROOT / folder) for folder in folders):
+                groups[source.parent, flags_of(entry["command"])].append(source)
     return [Unit(flags, sorted(sources)) for (_, flags), sources in groups.items()]
 
 
@@ -69,6 +77,8 @@ def main() -> int:
 
     folders = [(ROOT / folder).resolve().relative_to(ROOT) for folder in options.folders]
     units = sorted(find_units(options.build, folders), key=Unit.size, reverse=True)
+    if not units and any(any((ROOT / folder).rglob("*.cpp")) for folder in folders):
+        parser.error(f"{options.build}/compile_commands.json has none of these folders' sources")
     scratch = options.build / "tidy"
     scratch.mkdir(exist_ok=True)
 
