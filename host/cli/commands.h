@@ -1,0 +1,27 @@
+#pragma once
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <functional>
+
+#include "host/host.h"
+
+namespace cilbridge::host {
+
+inline constexpr int kFailedStatus = 1;
+inline constexpr int kUsageStatus = 2;
+
+// What the chosen command does once the whole line has parsed. Returns the exit status.
+using Action = std::function<int()>;
+
+// A file each.
+void addRunCommand(CLI::App& app, Action& action);
+void addServeCommand(CLI::App& app, Action& action);
+
+// For the commands that run managed code.
+void addRuntimeOptions(CLI::App& command, Options& options);
+// The process ends with the runtime standing: background threads may still be using it.
+[[noreturn]] void exitAfter(const Options& options, const std::function<int(Host&)>& work);
+
+}  // namespace cilbridge::host

@@ -1,0 +1,50 @@
+#include <fmt/core.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "host/cli/commands.h"
+
+namespace cilbridge::host {
+namespace {
+
+constexpr rlim_t kMainStackSize = rlim_t{8} * 1024 * 1024;
+
+jit::Options::Setting jitSettingNamed(const std::string& name) {
+  if (name == "tiered") return jit::Options::Setting::Tiered;
+  if (name == "quick") return jit::Options::Setting::Quick;
+  if (name == "optimized") return jit::Options::Setting::Optimized;
+  throw CLI::ValidationError("--jit", fmt::format("'{}' is not tiered, quick or optimized", name));
+}
+
+// Main runs on the process's first thread, whose stack grows to this limit.
+void allowMainStack() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_STACK, &limit) != 0 || limit.rlim_cur >= kMainStackSize) return;
+  limit.rlim_cur = std::min(kMainStackSize, limit.rlim_max);
+  setrlimit(RLIMIT_STACK, &limit);
+}
+
+}  // namespace
+
+void addRuntimeOptions(CLI::App& command, Options& options) {
+  options.installRoot = installRootOfExecutable();
+  const auto setJit = [&options](const std::string& name) { options.jit.setting = jitSettingNamed(name); };
+  command.add_option_function<std::string>("--jit", setJit, "tiered (the default), quick or optimized")
+      ->type_name("SETTING");
+  command.add_flag("--gc-stress", options.gcStress, "Collect as often as time allows, and poison vacated memory");
+  command.add_flag("--check-ir", options.jit.checkIr, "Check the compiler's IR between passes");
+  command.add_option("--dump-ir", options.jit.dumpIr, "Print a method's IR")->type_name("METHOD");
+  command.add_option("--dump-asm", options.jit.dumpAsm, "Print a method's machine code")->type_name("METHOD");
+  command.add_option("--framework", options.frameworkPath, "The .NET installation to take the class library from")
+      ->type_name("DIR");
+}
+
+void exitAfter(const Options& options, const std::function<int(Host&)>& work) {
+  allowMainStack();
+  Host host(options);
+  std::exit(work(host));
+}
+
+}  // namespace cilbridge::host
