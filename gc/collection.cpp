@@ -56,6 +56,12 @@ size_t Collection::pinAll(const RootSet& roots) {
 void Collection::traceStrong(const RootSet& roots) {
   for (const Root& root : roots.all()) tracer_.keepAlive(root.object);
   for (const Entry* entry : entriesOf(HandleKind::Strong)) tracer_.keepAlive(entry->target);
+  for (const Entry* entry : entriesOf(HandleKind::WeakTrackResurrection)) {
+    const auto counted = handles_.counts_.find(entry);
+    if (counted != handles_.counts_.end() && __atomic_load_n(counted->second, __ATOMIC_RELAXED) != 0) {
+      tracer_.keepAlive(entry->target);
+    }
+  }
   finalization_.keepQueueAlive(tracer_);
   tracer_.trace();
 }

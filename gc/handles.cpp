@@ -10,6 +10,13 @@ Handle HandleTable::allocateDependent(Object* target, Object* dependent) {
   return add(HandleKind::Dependent, target, dependent);
 }
 
+Handle HandleTable::allocateCounted(Object* target, const uint32_t* count) {
+  const Handle handle = add(HandleKind::WeakTrackResurrection, target, nullptr);
+  const std::lock_guard lock(mutex_);
+  counts_.emplace(&entryOf(handle), count);
+  return handle;
+}
+
 Handle HandleTable::add(HandleKind kind, Object* target, Object* dependent) {
   const std::lock_guard lock(mutex_);
   if (free_.empty()) free_.push_back(&entries_.emplace_back());
@@ -28,6 +35,7 @@ void HandleTable::free(Handle handle) {
   Entry& entry = entryOf(handle);
   if (!entry.inUse) throw std::invalid_argument("the GC handle was already freed");
   free_.push_back(&entry);
+  if (!counts_.empty()) counts_.erase(&entry);
   entry.inUse = false;
   Slot(&entry.target).store(nullptr);
   Slot(&entry.dependent).store(nullptr);

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <deque>
 #include <mutex>
+#include <unordered_map>
 #include <vector>
 
 #include "gc/object.h"
@@ -20,6 +21,8 @@ class HandleTable {
   Handle allocate(HandleKind kind, Object* target);
   // Keeps `dependent` alive for as long as `target` is alive by other means. Both are cleared when it dies.
   Handle allocateDependent(Object* target, Object* dependent);
+  // Strong while `*count` is not zero, and otherwise weak and tracking resurrection. The count outlives the handle.
+  Handle allocateCounted(Object* target, const uint32_t* count);
   // Freeing a handle twice throws std::invalid_argument, unless it was handed out again in between.
   void free(Handle handle);
 
@@ -53,6 +56,7 @@ class HandleTable {
   mutable std::mutex mutex_;
   std::deque<Entry> entries_;
   std::vector<Entry*> free_;
+  std::unordered_map<const Entry*, const uint32_t*> counts_;
   std::vector<Entry*> recent_;  // those that may refer to young objects: all that a minor collection looks at
 };
 

@@ -62,7 +62,7 @@ types::Method& makeInvokeStub(Thread& thread, types::Method& method) {
 // A C++ exception may leave a top-level entry only where our own thread start is there to catch it.
 [[noreturn]] void continueShutdown(Thread& thread, const EntryFrame& entry) {
   const bool isThreadBody = entry.outer == nullptr && !thread.state().isForeign;
-  if (entry.onException == OnException::Abort && !isThreadBody) sleepForever(thread);
+  if (entry.onException != OnException::Propagate && !isThreadBody) sleepForever(thread);
   throw ShutdownRequested();
 }
 

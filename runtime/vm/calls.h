@@ -16,7 +16,8 @@ namespace cilbridge::vm {
 // What becomes of an exception that the callee does not catch.
 enum class OnException : uint8_t {
   Propagate,  // it is thrown in C++ as a ManagedException
-  Abort,      // it is unhandled, before any finally runs: for Main, thread bodies, finalizers and native callbacks
+  Abort,      // it is unhandled, before any finally runs: for Main, thread bodies and finalizers
+  AskImport,  // for native callbacks: Propagate under an import marked [Cilbridge.MayUnwind], and otherwise Abort
 };
 
 using CallArguments = std::array<uintptr_t, kIntegerArguments.size()>;

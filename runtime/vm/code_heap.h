@@ -27,6 +27,7 @@ class CodeHeap {
     return offset < kSize ? ownerOf(offset).load(std::memory_order_acquire) : nullptr;
   }
   bool contains(const void* pc) const { return offsetOf(pc) < kSize; }
+  const std::byte* start() const { return executable_.data(); }
 
   const std::byte* makeEntry(types::Method& method);
   static const std::byte* unboxingEntry(const std::byte* entry);

@@ -47,6 +47,18 @@ class NativeCaller {
 
   // The address by which native code calls an [UnmanagedCallersOnly] method. Null for any other method.
   virtual const void* unmanagedEntryOf(Thread& thread, types::Method& method) = 0;
+
+  // A static method to call in place of a variadic import. `site` lists the extra arguments too.
+  virtual types::Method* variadicStubFor(Thread& /*thread*/, types::Method& /*caller*/, types::Method& /*import*/,
+                                         const types::Signature& /*site*/) {
+    return nullptr;
+  }
+  // A static method that takes a function pointer and the arguments of an unmanaged calli. Null if they need no
+  // converting.
+  virtual types::Method* indirectStubFor(Thread& /*thread*/, types::Method& /*caller*/,
+                                         const types::Signature& /*site*/) {
+    return nullptr;
+  }
 };
 
 // The compiler's own notes on a method, which the VM keeps for as long as the method lives.
