@@ -16,6 +16,7 @@ constexpr uint16_t kPe32PlusMagic = 0x20B;
 // Where NumberOfRvaAndSizes lies in the optional header. The directories follow it.
 constexpr size_t kPe32DirectoryCountPosition = 92;
 constexpr size_t kPe32PlusDirectoryCountPosition = 108;
+constexpr size_t kDebugDirectoryIndex = 6;
 constexpr size_t kCliDirectoryIndex = 14;
 // The PE format's own limit. It also bounds the search for an RVA.
 constexpr size_t kMaxSections = 96;
@@ -46,6 +47,10 @@ struct SectionHeader {
   uint32_t characteristics;
 };
 
+bool isElf(Blob file) {
+  return std::string_view(reinterpret_cast<const char*>(file.data()), file.size()).starts_with("\177ELF");
+}
+
 }  // namespace
 
 template <class T>
@@ -54,6 +59,19 @@ T PeFile::readAt(size_t offset, std::string_view what) const {
 }
 
 PeFile::PeFile(Blob file, std::string_view origin) : file_(file), origin_(origin) {
+  const DataDirectory cli = readHeaders();
+  if (cli.rva == 0) failBadImage(origin_, "not a .NET assembly: it is a native Windows binary, with no CLI header");
+  cliHeader_ = BlobReader(bytesOf({cli.rva, sizeof(CliHeader)}, "the CLI header")).read<CliHeader>();
+}
+
+bool PeFile::isNative(Blob file) {
+  PeFile pe;
+  pe.file_ = file;
+  return isElf(file) || pe.readHeaders().rva == 0;
+}
+
+// Returns the CLI header's directory entry.
+DataDirectory PeFile::readHeaders() {
   checkMagic();
   const size_t peOffset = readAt<uint32_t>(kPeOffsetPosition, "the MS-DOS header");
   const auto header = readAt<PeHeader>(peOffset, "the PE header");
@@ -63,15 +81,14 @@ PeFile::PeFile(Blob file, std::string_view origin) : file_(file), origin_(origin
   const size_t optionalOffset = peOffset + sizeof(PeHeader);
   const DataDirectory cli =
       readOptionalHeader(fileRange(optionalOffset, header.optionalHeaderSize, "the optional header"));
-  if (cli.rva == 0) failBadImage(origin_, "not a .NET assembly: it is a native Windows binary, with no CLI header");
-  readSections(optionalOffset + header.optionalHeaderSize, header.sectionCount);
-  cliHeader_ = BlobReader(bytesOf({cli.rva, sizeof(CliHeader)}, "the CLI header")).read<CliHeader>();
+  if (cli.rva != 0) readSections(optionalOffset + header.optionalHeaderSize, header.sectionCount);
+  return cli;
 }
 
 void PeFile::checkMagic() const {
   const std::string_view text(reinterpret_cast<const char*>(file_.data()), file_.size());
   if (text.empty()) failBadImage(origin_, "not a .NET assembly: the file is empty");
-  if (text.starts_with("\177ELF")) failBadImage(origin_, "not a .NET assembly: it is a native ELF binary");
+  if (isElf(file_)) failBadImage(origin_, "not a .NET assembly: it is a native ELF binary");
   if (!text.starts_with("MZ")) failBadImage(origin_, "not a .NET assembly: it does not start as a PE file does");
 }
 
@@ -91,8 +108,9 @@ DataDirectory PeFile::readOptionalHeader(Blob header) {
   isPe32Plus_ = magic == kPe32PlusMagic;
   reader.readBytes((isPe32Plus_ ? kPe32PlusDirectoryCountPosition : kPe32DirectoryCountPosition) - sizeof magic);
   if (reader.read<uint32_t>() <= kCliDirectoryIndex) return {};
-  reader.readBytes(kCliDirectoryIndex * sizeof(DataDirectory));
-  return reader.read<DataDirectory>();
+  const auto directories = reader.read<std::array<DataDirectory, kCliDirectoryIndex + 1>>();
+  debugDirectory_ = directories[kDebugDirectoryIndex];
+  return directories[kCliDirectoryIndex];
 }
 
 void PeFile::readSections(size_t offset, size_t count) {

@@ -34,11 +34,14 @@ class PeFile {
  public:
   // Both arguments must outlive it. Throws BadImage.
   PeFile(Blob file, std::string_view origin);
+  // Whether it is an ELF binary, or a PE file with no CLI header. Throws BadImage if it is neither ELF nor PE.
+  static bool isNative(Blob file);
 
   uint16_t machine() const { return machine_; }
   bool isPe32Plus() const { return isPe32Plus_; }
   bool isReadyToRun() const;
   const CliHeader& cliHeader() const { return cliHeader_; }
+  DataDirectory debugDirectory() const { return debugDirectory_; }
 
   // Up to the end of the section. `what` names the data in an error.
   Blob bytesFrom(uint32_t rva, std::string_view what) const;
@@ -50,6 +53,8 @@ class PeFile {
     Blob bytes;
   };
 
+  PeFile() = default;
+  DataDirectory readHeaders();
   void checkMagic() const;
   Blob fileRange(size_t offset, size_t size, std::string_view what) const;
   template <class T>
@@ -62,6 +67,7 @@ class PeFile {
   uint16_t machine_ = 0;
   bool isPe32Plus_ = false;
   std::vector<Section> sections_;
+  DataDirectory debugDirectory_{};
   CliHeader cliHeader_{};
 };
 

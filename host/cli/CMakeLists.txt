@@ -4,3 +4,12 @@ file(GLOB cli_sources CONFIGURE_DEPENDS *.cpp)
 add_executable(cilbridge ${cli_sources})
 target_compile_definitions(cilbridge PRIVATE CILBRIDGE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(cilbridge PRIVATE host cilbridge_options CLI11::CLI11)
+
+# The commands that run no managed code; see tool_verbs.h.
+pkg_check_modules(zip REQUIRED IMPORTED_TARGET libzip zlib)
+cilbridge_folder(findings findings USES types LIBRARIES nlohmann_json::nlohmann_json PkgConfig::zip)
+file(GLOB tool_sources CONFIGURE_DEPENDS tools/*.cpp)
+add_executable(cilbridge-tools ${tool_sources})
+target_compile_definitions(cilbridge-tools PRIVATE CILBRIDGE_VERSION="${PROJECT_VERSION}")
+target_include_directories(cilbridge-tools PRIVATE "${PROJECT_BINARY_DIR}/views/host")
+target_link_libraries(cilbridge-tools PRIVATE findings cilbridge_options CLI11::CLI11)

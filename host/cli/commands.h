@@ -19,6 +19,10 @@ using Action = std::function<int()>;
 void addRunCommand(CLI::App& app, Action& action);
 void addServeCommand(CLI::App& app, Action& action);
 
+// For the commands of tool_verbs.h: the first lists them in the help, the second hands the process over.
+void addToolCommands(CLI::App& app);
+void execIfToolCommand(char** argv);
+
 // For the commands that run managed code.
 void addRuntimeOptions(CLI::App& command, Options& options);
 // The process ends with the runtime standing: background threads may still be using it.

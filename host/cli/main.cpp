@@ -7,12 +7,14 @@ namespace cilbridge::host {
 namespace {
 
 int parseAndExecute(int argc, char** argv) {
+  execIfToolCommand(argv);
   Action action;
   CLI::App app("A component runtime for .NET assemblies", "cilbridge");
   app.set_version_flag("--version", "cilbridge " CILBRIDGE_VERSION);
   app.require_subcommand(0, 1);
   addRunCommand(app, action);
   addServeCommand(app, action);
+  addToolCommands(app);
   try {
     app.parse(argc, argv);
     if (app.get_subcommands().empty()) throw CLI::RequiredError("A subcommand");  // after an unknown one is named

@@ -1,0 +1,66 @@
+#include <cerrno>
+#include <cstdio>
+#include <filesystem>
+
+#include "findings/writers.h"
+#include "host/cli/tools/tools.h"
+#include "metadata/error.h"
+#include "metadata/printable.h"
+
+namespace cilbridge::host {
+
+CLI::App& addVerb(CLI::App& app, const ToolVerb& verb) {
+  return *app.add_subcommand(std::string(verb.name), std::string(verb.description));
+}
+
+CheckCommand::CheckCommand(CLI::App& app, const ToolVerb& verb) : parser_(addVerb(app, verb)) {
+  parser_.add_option("PATH", options_.paths, "Assemblies, folders and .nupkg packages")->type_name("");
+  parser_.add_option("--format", format_, "text (the default), json or sarif")->type_name("FORMAT");
+  parser_.add_option("-r,--reference", options_.references, "A file, folder or package with referenced assemblies")
+      ->type_name("PATH")
+      ->allow_extra_args(false);
+  parser_.add_option("--framework", frameworkPath_, "The .NET installation to take the class library from")
+      ->type_name("DIR");
+}
+
+findings::Report CheckCommand::check(const findings::Check& check) const {
+  if (options_.paths.empty()) fail(ErrorKind::Usage, "{} needs a PATH to check; see --help", parser_.get_name());
+  if (format_ != "text" && format_ != "json" && format_ != "sarif") {
+    fail(ErrorKind::Usage, "--format: '{}' is not text, json or sarif", format_);
+  }
+  const auto installRoot = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
+  findings::CheckOptions options = options_;
+  options.framework.frameworkSearch =
+      resolver::FrameworkSearch::fromEnvironment(frameworkPath_, installRoot / "dotnet");
+  if (const auto library = installRoot / "lib" / "Cilbridge.dll"; std::filesystem::exists(library)) {
+    options.framework.runtimeAssemblies.push_back(library);
+  }
+  findings::Report report = findings::checkAssemblies(options, check);
+  report.command = parser_.get_name();
+  return report;
+}
+
+int CheckCommand::print(const findings::Report& report) const {
+  printDiagnostics(report);
+  if (format_ == "json") {
+    writeOutput(findings::toJson(report));
+  } else if (format_ == "sarif") {
+    writeOutput(findings::toSarif(report, CILBRIDGE_VERSION, std::filesystem::current_path()));
+  } else {
+    writeOutput(findings::toText(report));
+  }
+  return report.exitStatus();
+}
+
+void writeOutput(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    fail(ErrorKind::Usage, "cannot write the output: {}", std::generic_category().message(errno));
+  }
+}
+
+void printDiagnostics(const findings::Report& report) {
+  for (const std::string& note : report.notes) fmt::print(stderr, "cilbridge: note: {}\n", printable(note));
+  for (const std::string& error : report.errors) fmt::print(stderr, "cilbridge: error: {}\n", printable(error));
+}
+
+}  // namespace cilbridge::host

@@ -1,0 +1,33 @@
+#include <fmt/core.h>
+
+#include "host/cli/tools/tools.h"
+#include "metadata/printable.h"
+
+namespace cilbridge::host {
+namespace {
+
+constexpr int kToolUsageStatus = 2;
+
+int parseAndExecute(int argc, char** argv) {
+  ToolAction action;
+  CLI::App app("The commands of cilbridge that run no managed code", "cilbridge");
+  app.require_subcommand(1);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : kToolUsageStatus;
+  }
+  return action();
+}
+
+}  // namespace
+}  // namespace cilbridge::host
+
+int main(int argc, char** argv) {
+  try {
+    return cilbridge::host::parseAndExecute(argc, argv);
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "cilbridge: {}\n", cilbridge::printable(error.what()));
+    return cilbridge::host::kToolUsageStatus;
+  }
+}

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <functional>
+#include <string>
+
+#include "findings/check.h"
+#include "host/cli/tool_verbs.h"
+
+namespace cilbridge::host {
+
+// What the chosen command does once the whole line has parsed. Returns the exit status.
+using ToolAction = std::function<int()>;
+
+// A file each, called from main.cpp. A checker makes a CheckCommand, and its action is print(check(...)).
+
+CLI::App& addVerb(CLI::App& app, const ToolVerb& verb);
+
+// What the commands that report findings share: PATH..., --format, --reference and --framework.
+class CheckCommand {
+ public:
+  CheckCommand(CLI::App& app, const ToolVerb& verb);
+
+  CLI::App& parser() const { return parser_; }  // for the command's own options
+  findings::Report check(const findings::Check& check) const;
+  // Findings go to stdout, notes and errors to stderr. Returns the exit status.
+  int print(const findings::Report& report) const;
+
+ private:
+  CLI::App& parser_;
+  findings::CheckOptions options_;
+  std::string format_ = "text";
+  std::string frameworkPath_;
+};
+
+// Throws Error if stdout does not take it all.
+void writeOutput(std::string_view text);
+void printDiagnostics(const findings::Report& report);
+
+}  // namespace cilbridge::host
