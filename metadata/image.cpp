@@ -3,11 +3,14 @@
 #include "metadata/attributes.h"
 #include "metadata/error.h"
 #include "metadata/file_bytes.h"
+#include "metadata/growing_tables.h"
 #include "metadata/pe_file.h"
 #include "metadata/tables.h"
 
 namespace cilbridge::metadata {
 namespace {
+
+constexpr std::string_view kGrowingMetadataVersion = "v4.0.30319";
 
 // The row of a table that has at most one for each owner, or nil.
 Token soleRow(const Tables& tables, Table table, Token owner) {
@@ -37,35 +40,48 @@ Image::Image(std::string path, std::unique_ptr<FileBytes> bytes)
       pe_(std::make_unique<PeFile>(bytes_->bytes(), path_)),
       tables_(std::make_unique<Tables>(metadataBytes(), path_)) {}
 
+std::unique_ptr<Image> Image::makeGrowing(std::string name) {
+  return std::unique_ptr<Image>(new Image(std::move(name)));
+}
+
+Image::Image(std::string name)
+    : path_(std::move(name)),
+      growth_(std::make_unique<GrowingTables>()),
+      tables_(std::make_unique<Tables>(*growth_, path_)) {}
+
 Image::~Image() = default;
 
-Blob Image::bytes() const { return bytes_->bytes(); }
-uint16_t Image::machine() const { return pe_->machine(); }
-bool Image::isPe32Plus() const { return pe_->isPe32Plus(); }
-bool Image::isReadyToRun() const { return pe_->isReadyToRun(); }
-uint32_t Image::cliFlags() const { return pe_->cliHeader().flags; }
-std::string_view Image::metadataVersion() const { return tables_->streams().version(); }
-Blob Image::metadataBytes() const { return pe_->bytesOf(pe_->cliHeader().metadata, "the metadata"); }
+Blob Image::bytes() const { return growth_ ? Blob() : bytes_->bytes(); }
+uint16_t Image::machine() const { return pe_ ? pe_->machine() : 0; }
+bool Image::isPe32Plus() const { return pe_ && pe_->isPe32Plus(); }
+bool Image::isReadyToRun() const { return pe_ && pe_->isReadyToRun(); }
+uint32_t Image::cliFlags() const { return pe_ ? pe_->cliHeader().flags : 0; }
+std::string_view Image::metadataVersion() const { return pe_ ? tables_->streams().version() : kGrowingMetadataVersion; }
+Blob Image::metadataBytes() const { return pe_ ? pe_->bytesOf(pe_->cliHeader().metadata, "the metadata") : Blob(); }
 uint32_t Image::rowCount(Table table) const { return tables_->rowCount(table); }
 
 Token Image::entryPoint() const {
-  const Token token(pe_->cliHeader().entryPointToken);
+  const Token token(pe_ ? pe_->cliHeader().entryPointToken : 0);
   if ((cliFlags() & CliFlags::kNativeEntryPoint) != 0 || token.isNil()) return {};
   tables_->check(token, token.table() == Table::File ? Table::File : Table::MethodDef);
   return token;
 }
 
-Blob Image::dataAt(uint32_t rva, uint32_t size) const { return pe_->bytesOf({rva, size}, "a field's data"); }
+Blob Image::dataAt(uint32_t rva, uint32_t size) const {
+  return growth_ ? growth_->data(rva, size) : pe_->bytesOf({rva, size}, "a field's data");
+}
 
 MethodBody Image::methodBody(Token methodDef) const {
   const uint32_t rva = tables_->row(methodDef, Table::MethodDef).number();
   if (rva == 0) failBadImage(path_, fmt::format("method 0x{:08X} has no body", methodDef.value));
+  if (growth_) return growth_->body(rva);
   return readMethodBody(pe_->bytesFrom(rva, "a method's body"), path_);
 }
 
 Blob Image::resourceData(Token manifestResource) const {
   const ManifestResourceRow resource = this->manifestResource(manifestResource);
-  if (!resource.implementation.isNil()) failBadImage(path_, fmt::format("resource {} is not embedded", resource.name));
+  if (!pe_ || !resource.implementation.isNil())
+    failBadImage(path_, fmt::format("resource {} is not embedded", resource.name));
   BlobReader reader(pe_->bytesOf(pe_->cliHeader().resources, "the resource data"), path_);
   reader.readBytes(resource.offset);
   return reader.readBytes(reader.read<uint32_t>());
@@ -81,7 +97,11 @@ Token Image::findResource(std::string_view name) const {
 std::u16string Image::userString(Token token) const {
   if (token.table() != Table::UserString)
     failBadImage(path_, fmt::format("token 0x{:08X} is not a string", token.value));
-  return tables_->streams().userString(token.row());
+  // The odd last byte is a hint for sorting, not text.
+  const Blob bytes = growth_ ? growth_->heapEntry(token.row()) : tables_->streams().userString(token.row());
+  std::u16string text(bytes.size() / sizeof(char16_t), u'\0');
+  std::memcpy(text.data(), bytes.data(), text.size() * sizeof(char16_t));
+  return text;
 }
 
 TypeName Image::typeName(Token type) const {
@@ -168,6 +188,10 @@ Token Image::enclosingTypeOf(Token typeDef) const {
 }
 
 std::vector<Token> Image::nestedTypesOf(Token typeDef) const {
+  if (growth_) {
+    const TokenRange nested = growth_->rowsOf(Table::TypeDef, typeDef);
+    return {nested.begin(), nested.end()};
+  }
   std::vector<Token> nestedTypes;
   for (const Token token : rows(Table::NestedClass)) {
     const NestedClassRow row = nestedClass(token);

@@ -16,6 +16,7 @@
 namespace cilbridge::metadata {
 
 class FileBytes;
+class GrowingTables;
 class PeFile;
 class Tables;
 
@@ -26,7 +27,7 @@ struct TypeName {
   bool operator==(const TypeName&) const = default;
 };
 
-// One managed module. Immutable, so any thread may use it. Rows are decoded on demand and point into the image.
+// One managed module, which any thread may use. Rows are decoded on demand and point into the image.
 // Every method checks its arguments and what it reads, and throws BadImage with the file's name.
 class Image {
  public:
@@ -34,12 +35,16 @@ class Image {
   static std::unique_ptr<Image> open(const std::string& path);
   // `name` stands in for the path in errors.
   static std::unique_ptr<Image> fromBytes(std::vector<uint8_t> bytes, std::string name);
+  // A module with no file, and as yet no rows: they are added through growth().
+  static std::unique_ptr<Image> makeGrowing(std::string name);
 
   Image(const Image&) = delete;
   Image& operator=(const Image&) = delete;
   ~Image();
 
-  // The file and its headers.
+  GrowingTables* growth() const { return growth_.get(); }  // null unless it was made to grow
+
+  // The file and its headers. A growing image has empty ones.
   const std::string& path() const { return path_; }
   Blob bytes() const;
   uint16_t machine() const;
@@ -129,10 +134,12 @@ class Image {
 
  private:
   Image(std::string path, std::unique_ptr<FileBytes> bytes);
+  explicit Image(std::string name);
 
   std::string path_;
   std::unique_ptr<FileBytes> bytes_;
   std::unique_ptr<PeFile> pe_;
+  std::unique_ptr<GrowingTables> growth_;
   std::unique_ptr<Tables> tables_;
 };
 

@@ -63,14 +63,6 @@ Guid Streams::guid(uint32_t index) const {
   return BlobReader(guids_.subspan((index - 1) * sizeof(Guid))).read<Guid>();
 }
 
-std::u16string Streams::userString(uint32_t offset) const {
-  // The odd last byte is a hint for sorting, not text.
-  const Blob bytes = sizedEntry(userStrings_, offset, "#US");
-  std::u16string text(bytes.size() / sizeof(char16_t), u'\0');
-  std::memcpy(text.data(), bytes.data(), text.size() * sizeof(char16_t));
-  return text;
-}
-
 Blob Streams::sizedEntry(Blob heap, uint32_t offset, std::string_view heapName) const {
   if (offset >= heap.size()) failOutside(heapName, offset);
   BlobReader reader(heap.subspan(offset), origin_);

@@ -14,6 +14,7 @@ class Streams {
  public:
   // Both arguments must outlive it. Throws BadImage.
   Streams(Blob metadata, std::string_view origin);
+  explicit Streams(std::string_view origin) : origin_(origin) {}  // empty ones
 
   std::string_view origin() const { return origin_; }
   std::string_view version() const { return version_; }
@@ -22,7 +23,7 @@ class Streams {
   std::string_view string(uint32_t offset) const;
   Blob blob(uint32_t offset) const { return offset == 0 ? Blob() : sizedEntry(blobs_, offset, "#Blob"); }
   Guid guid(uint32_t index) const;
-  std::u16string userString(uint32_t offset) const;
+  Blob userString(uint32_t offset) const { return sizedEntry(userStrings_, offset, "#US"); }
 
  private:
   void readStreamHeader(BlobReader& reader, Blob metadata);

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "metadata/error.h"
+#include "metadata/growing_tables.h"
 
 namespace cilbridge::metadata {
 namespace {
@@ -56,6 +57,20 @@ Tables::Tables(Blob metadata, std::string_view origin) : streams_(metadata, orig
     if (keyColumn && !hasBit(header.sortedTables, number)) orderByKey(layouts_[number], *keyColumn);
   }
   for (const MemberList& list : kMemberLists) orderByPointers(list);
+}
+
+uint32_t Tables::grownRowCount(Table table) const { return growth_->rowCount(table); }
+
+uint32_t Tables::Cursor::grownNumber() {
+  const auto table = static_cast<Table>(&layout_ - tables_.layouts_.data());
+  return tables_.growth_->cell({table, row_}, column_++);
+}
+
+Blob Tables::Cursor::grownBlob() { return tables_.growth_->heapEntry(grownNumber()); }
+
+std::string_view Tables::Cursor::grownString() {
+  const Blob bytes = grownBlob();
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
 
 void Tables::readRowCounts(BlobReader& reader, uint64_t presentTables) {
@@ -131,6 +146,7 @@ Token Tables::decodeIndex(const Layout& layout, uint32_t row, size_t column) con
 }
 
 TokenRange Tables::rowsKeyedBy(Table table, Token owner) const {
+  if (growth_ != nullptr) return growth_->rowsOf(table, owner);
   const Layout& layout = layoutOf(table);
   const size_t keyColumn = layout.schema->keyColumn.value_or(0);
   const Column& column = layout.schema->columns[keyColumn];
@@ -162,6 +178,7 @@ uint32_t Tables::listStart(const MemberList& list, uint32_t ownerRow) const {
 TokenRange Tables::members(Table memberTable, Token owner) const {
   const MemberList& list = *memberListOf(memberTable);
   check(owner, list.owner);
+  if (growth_ != nullptr) return growth_->rowsOf(memberTable, owner);
   const uint32_t first = listStart(list, owner.row());
   const uint32_t last = listStart(list, owner.row() + 1);
   if (first > last || last > listEnd(list)) {
@@ -174,6 +191,7 @@ Token Tables::listOwner(Token member) const {
   const MemberList* list = memberListOf(member.table());
   if (list == nullptr) reject(fmt::format("token 0x{:08X} is not a member or parameter", member.value));
   check(member, list->member);
+  if (growth_ != nullptr) return growth_->ownerOf(member);
   const std::vector<uint32_t>& positions = layoutOf(list->member).positions;
   const uint32_t position = positions.empty() ? member.row() : positions[member.row() - 1];
   const uint32_t afterOwner =

@@ -11,7 +11,9 @@
 
 namespace cilbridge::metadata {
 
-// The table stream (ECMA-335 II.24.2.6): where each cell is, and the searches over rows.
+class GrowingTables;
+
+// The table stream (ECMA-335 II.24.2.6): where each cell is, and the searches over rows. It reads GrowingTables too.
 class Tables {
  private:
   struct Layout {
@@ -38,14 +40,19 @@ class Tables {
    public:
     Cursor(const Tables& tables, const Layout& layout, uint32_t row) : tables_(tables), layout_(layout), row_(row) {}
 
-    uint32_t number() { return layout_.cell(row_, column_++); }
-    std::string_view string() { return tables_.streams_.string(number()); }
-    Blob blob() { return tables_.streams_.blob(number()); }
-    Guid guid() { return tables_.streams_.guid(number()); }
+    uint32_t number() { return isGrowing() ? grownNumber() : layout_.cell(row_, column_++); }
+    std::string_view string() { return isGrowing() ? grownString() : tables_.streams_.string(number()); }
+    Blob blob() { return isGrowing() ? grownBlob() : tables_.streams_.blob(number()); }
+    Guid guid() { return isGrowing() ? BlobReader(grownBlob()).read<Guid>() : tables_.streams_.guid(number()); }
     // Nil, or a row that exists.
-    Token token() { return tables_.decodeIndex(layout_, row_, column_++); }
+    Token token() { return isGrowing() ? Token(grownNumber()) : tables_.decodeIndex(layout_, row_, column_++); }
 
    private:
+    bool isGrowing() const { return tables_.growth_ != nullptr; }
+    uint32_t grownNumber();
+    std::string_view grownString();
+    Blob grownBlob();
+
     const Tables& tables_;
     const Layout& layout_;
     uint32_t row_;
@@ -54,10 +61,12 @@ class Tables {
 
   // Both arguments must outlive it. Throws BadImage.
   Tables(Blob metadata, std::string_view origin);
+  Tables(const GrowingTables& growth, std::string_view origin) : streams_(origin), growth_(&growth) {}
 
   const Streams& streams() const { return streams_; }
   uint32_t rowCount(Table table) const {
-    return static_cast<size_t>(table) < kTableCount ? layoutOf(table).rowCount : 0;
+    if (static_cast<size_t>(table) >= kTableCount) return 0;
+    return growth_ != nullptr ? grownRowCount(table) : layoutOf(table).rowCount;
   }
 
   void check(Token token, Table expected) const {
@@ -85,6 +94,7 @@ class Tables {
   const Layout& layoutOf(Table table) const { return layouts_[static_cast<size_t>(table)]; }
   Layout& layoutOf(Table table) { return layouts_[static_cast<size_t>(table)]; }
 
+  uint32_t grownRowCount(Table table) const;
   void readRowCounts(BlobReader& reader, uint64_t presentTables);
   void layOut(Table table, uint8_t heapSizes, BlobReader& reader);
   bool isWide(const Column& column, uint8_t heapSizes) const;
@@ -98,6 +108,7 @@ class Tables {
   [[noreturn]] void reject(std::string_view cause) const { failBadImage(streams_.origin(), cause); }
 
   Streams streams_;
+  const GrowingTables* growth_ = nullptr;
   std::array<Layout, kTableCount> layouts_;
 };
 

@@ -51,7 +51,7 @@ Type* Assembly::findType(std::string_view nameSpace, std::string_view name, Lett
   Module* module = module_;
   for (uint32_t links = 0; links < kMaxForwarders; ++links) {
     if (Type* type = module->findType(nameSpace, name, letterCase)) return type;
-    const Token exported = module->names().findTopLevel(Table::ExportedType, {nameSpace, name}, letterCase);
+    const Token exported = module->findName(Table::ExportedType, {}, nameSpace, name, letterCase);
     if (exported.isNil()) return nullptr;
     const Token target = module->image().exportedType(exported).implementation;
     if (target.table() != Table::AssemblyRef) {
@@ -65,10 +65,18 @@ Type* Assembly::findType(std::string_view nameSpace, std::string_view name, Lett
        qualifiedName(nameSpace, name), name_->displayName());
 }
 
+const Assembly::Friendships& Assembly::readFriendships() {
+  return *context_.store().arena().make<Friendships>(assembliesNamedBy(*module_, "InternalsVisibleToAttribute"),
+                                                     assembliesNamedBy(*module_, "IgnoresAccessChecksToAttribute"));
+}
+
 const Assembly::Friendships& Assembly::friendships() {
-  return context_.system().lock().once(friendships_, [&]() -> const Friendships& {
-    return *context_.store().arena().make<Friendships>(assembliesNamedBy(*module_, "InternalsVisibleToAttribute"),
-                                                       assembliesNamedBy(*module_, "IgnoresAccessChecksToAttribute"));
+  return context_.system().lock().once(friendships_, [&]() -> const Friendships& { return readFriendships(); });
+}
+
+void Assembly::rereadFriendships() {
+  context_.system().lock().run([&] {
+    if (friendships_.load() != nullptr) friendships_.store(&readFriendships());
   });
 }
 

@@ -70,7 +70,7 @@ Assembly& LoadContext::bind(const AssemblyName& wanted, Assembly* requester) {
     std::exception_ptr failure;
     if (isDefault() || !hasHooks) found = system_.defaultContext().bindByResolver(wanted, requester, failure);
     if (found != nullptr) return;
-    if (hasHooks) LoaderLock::retryAfterHooks(*this, wanted, requester);
+    if (hasHooks) LoaderLock::retryAfter([this, wanted, requester] { bindThroughHooks(wanted, requester); });
     std::rethrow_exception(failure);
   });
   return *found;
@@ -118,6 +118,12 @@ Assembly& LoadContext::loadFile(const std::string& path) {
 
 Assembly& LoadContext::loadBytes(std::vector<uint8_t> bytes) {
   return loadImage(metadata::Image::fromBytes(std::move(bytes), "<memory>"), false);
+}
+
+Assembly& LoadContext::addDynamic(std::unique_ptr<metadata::Image> growing) {
+  Assembly* assembly = nullptr;
+  system_.lock().run([&] { assembly = &adopt(std::move(growing), false); });
+  return *assembly;
 }
 
 Assembly& LoadContext::loadImage(std::unique_ptr<metadata::Image> image, bool isFramework) {

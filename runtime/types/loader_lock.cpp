@@ -3,7 +3,6 @@
 #include <exception>
 #include <optional>
 
-#include "metadata/assembly_name.h"
 #include "metadata/error.h"
 #include "runtime/types/load_errors.h"
 
@@ -11,18 +10,14 @@ namespace cilbridge::types {
 
 namespace {
 
-// Thrown under the lock by a bind that needs its context's hooks. Only the outermost holder catches it.
-struct BindingRequest {
-  LoadContext* context;
-  metadata::AssemblyName wanted;
-  Assembly* requester;
+// Thrown under the lock by work that needs hooks to run. Only the outermost holder catches it.
+struct RetryRequest {
+  std::function<void()> hooks;
 };
 
 }  // namespace
 
-void LoaderLock::retryAfterHooks(LoadContext& context, const metadata::AssemblyName& wanted, Assembly* requester) {
-  throw BindingRequest{&context, wanted, requester};
-}
+void LoaderLock::retryAfter(std::function<void()> hooks) { throw RetryRequest{std::move(hooks)}; }
 
 void LoaderLock::runErased(Call call, const void* work) {
   if (isHeldByThisThread()) {
@@ -44,7 +39,7 @@ void LoaderLock::runNested(Call call, const void* work) {
 }
 
 bool LoaderLock::attempt(Call call, const void* work) {
-  std::optional<BindingRequest> request;
+  std::optional<RetryRequest> request;
   std::exception_ptr failure;
   std::vector<Assembly*> loaded;
   {
@@ -53,7 +48,7 @@ bool LoaderLock::attempt(Call call, const void* work) {
     nesting_ = 0;
     try {
       call(work);
-    } catch (BindingRequest& thrown) {
+    } catch (RetryRequest& thrown) {
       request = std::move(thrown);
     } catch (...) {
       failure = std::current_exception();
@@ -67,7 +62,7 @@ bool LoaderLock::attempt(Call call, const void* work) {
   }
   if (failure) std::rethrow_exception(failure);
   if (!request) return true;
-  request->context->bindThroughHooks(request->wanted, request->requester);
+  request->hooks();
   return false;
 }
 

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <functional>
 #include <mutex>
 #include <thread>
 #include <vector>
@@ -39,8 +40,7 @@ class LoaderLock {
 
   // Both need the lock, and take effect when the outermost holder has let go of it.
   void announceLater(Assembly& assembly) { unannounced_.push_back(&assembly); }
-  [[noreturn]] static void retryAfterHooks(LoadContext& context, const metadata::AssemblyName& wanted,
-                                           Assembly* requester);
+  [[noreturn]] static void retryAfter(std::function<void()> hooks);
 
  private:
   using Call = void (*)(const void* work);

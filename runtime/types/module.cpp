@@ -11,6 +11,7 @@
 #include "runtime/types/loader_lock.h"
 #include "runtime/types/member_lookup.h"
 #include "runtime/types/method.h"
+#include "runtime/types/module_growth.h"
 #include "runtime/types/name_index.h"
 #include "runtime/types/signature_decoder.h"
 #include "runtime/types/store.h"
@@ -32,6 +33,7 @@ namespace {
 
 template <class T>
 std::span<std::atomic<T*>> makeRowCache(const Module& module, Table table) {
+  if (module.isDynamic()) return {};
   return module.loadContext().store().arena().makeArray<std::atomic<T*>>(module.image().rowCount(table));
 }
 
@@ -57,6 +59,7 @@ void checkMemberConstraints(const Member& member) {
 Module::Module(Assembly& assembly, std::unique_ptr<metadata::Image> image)
     : assembly_(assembly),
       image_(std::move(image)),
+      growth_(image_->growth() != nullptr ? std::make_unique<Growth>() : nullptr),
       assemblyRefs_(makeRowCache<Assembly>(*this, Table::AssemblyRef)),
       typeDefs_(makeRowCache<Type>(*this, Table::TypeDef)),
       typeRefs_(makeRowCache<Type>(*this, Table::TypeRef)),
@@ -70,15 +73,33 @@ void Module::rejectToken(Token token, std::string_view expected) const {
   metadata::failBadImage(image_->path(), fmt::format("token 0x{:08X} names no {}", token.value, expected));
 }
 
-const NameIndex& Module::names() {
-  return lockOf(*this).once(
-      names_, [&]() -> const NameIndex& { return *loadContext().store().arena().make<NameIndex>(*image_); });
+NameIndex& Module::names() {
+  return lockOf(*this).once(names_,
+                            [&]() -> NameIndex& { return *loadContext().store().arena().make<NameIndex>(*image_); });
 }
 
-Type& Module::globalType() { return typeDefinition({Table::TypeDef, 1}); }
+Token Module::findName(Table table, Token enclosing, std::optional<std::string_view> nameSpace, std::string_view name,
+                       LetterCase letterCase) {
+  if (!isDynamic()) return names().find(table, enclosing, nameSpace, name, letterCase);
+  Token found;
+  lockOf(*this).run([&] { found = names().find(table, enclosing, nameSpace, name, letterCase); });
+  return found;
+}
+
+Type& Module::globalType() {
+  constexpr Token kGlobalType(Table::TypeDef, 1);
+  if (isFinished(kGlobalType)) return typeDefinition(kGlobalType);
+  return lockOf(*this).once(growth_->emptyGlobalType, [&]() -> Type& {
+    // Asked now, it never sees the members that are added later.
+    Type& type = TypeFactory::definition(*this, kGlobalType).load();
+    type.fields();
+    type.methods();
+    return type;
+  });
+}
 
 Type* Module::findType(std::string_view nameSpace, std::string_view name, LetterCase letterCase) {
-  const Token token = names().findTopLevel(Table::TypeDef, {nameSpace, name}, letterCase);
+  const Token token = findName(Table::TypeDef, {}, nameSpace, name, letterCase);
   return token.isNil() ? nullptr : &typeDefinition(token);
 }
 
@@ -86,7 +107,7 @@ Type* Module::findNestedType(Type& enclosing, std::string_view name,
                              LetterCase letterCase) {  // NOLINT(readability-convert-member-functions-to-static)
   if (enclosing.token().table() != Table::TypeDef) return nullptr;
   Module& home = *enclosing.module();  // A forwarder may have led elsewhere.
-  const Token token = home.names().findNested(enclosing.token(), std::nullopt, name, letterCase);
+  const Token token = home.findName(Table::TypeDef, enclosing.token(), std::nullopt, name, letterCase);
   return token.isNil() ? nullptr : &home.typeDefinition(token);
 }
 
@@ -98,8 +119,10 @@ Assembly& Module::resolveAssembly(Token token) {
 }
 
 Type& Module::typeDefinition(Token token) {
-  return lockOf(*this).once(entryFor(typeDefs_, token),
-                            [&]() -> Type& { return TypeFactory::definition(*this, token); });
+  return lockOf(*this).once(entryFor(typeDefs_, token), [&]() -> Type& {
+    if (!isFinished(token)) retryWhenFinished(token);
+    return TypeFactory::definition(*this, token);
+  });
 }
 
 Type& Module::findReferencedType(Token token) {
@@ -108,7 +131,8 @@ Type& Module::findReferencedType(Token token) {
   if (!scope.isNil() && scope.table() == Table::TypeRef) {
     Type& enclosing = resolveTypeUnchecked(scope);
     Module& home = *enclosing.module();
-    const Token nested = home.names().findNested(enclosing.token(), row.typeNamespace, row.name, LetterCase::Exact);
+    const Token nested =
+        home.findName(Table::TypeDef, enclosing.token(), row.typeNamespace, row.name, LetterCase::Exact);
     if (nested.isNil()) failMissingType(home.assembly(), row.typeNamespace, row.name);
     return home.typeDefinition(nested);
   }

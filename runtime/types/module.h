@@ -17,11 +17,20 @@ struct AssemblyName;
 namespace cilbridge::types {
 
 class Assembly;
+class Module;
 class NameIndex;
 
 enum class LetterCase : uint8_t { Exact, Ignored };  // only ASCII letters are folded
 
 using Member = std::variant<Type*, Method*, Field*>;
+
+// Hears that a dynamic module's type is needed before it has been finished. No loader lock is held, so it may run
+// managed code, which may finish the type.
+class UnfinishedTypeHook {
+ public:
+  virtual ~UnfinishedTypeHook() = default;
+  virtual void typeIsNeeded(Module& module, metadata::Token typeDef) = 0;
+};
 
 // An image and the meaning of its tokens. A token that is bad or names something missing throws Error.
 class Module {
@@ -57,21 +66,31 @@ class Module {
   Type& resolveTypeUnchecked(metadata::Token token, const GenericContext& context = {});
   Member resolveMemberUnchecked(metadata::Token token, const GenericContext& context = {});
 
+  // A dynamic module is one whose image grows. Until one of its types is finished, the type's rows may change, so it is
+  // not found by name and its token throws TypeLoad.
+  bool isDynamic() const { return growth_ != nullptr; }
+  bool isFinished(metadata::Token typeDef) const;
+  void finish(metadata::Token typeDef);
+  void setHook(UnfinishedTypeHook& hook);
+  // An AssemblyRef of a dynamic module that stands for this very assembly, whatever its name would bind to.
+  metadata::Token referTo(Assembly& assembly);
+
   std::atomic<void*> vmState{};  // for the layer that runs code
 
  private:
   friend class Assembly;
+  struct Growth;
   struct ResolvedReference;
 
   // The cache's entry for a token's row, after checking that there is such a row.
   template <class T>
-  T& entryFor(std::span<T> cache, metadata::Token token) const {
-    if (token.isNil() || token.row() > cache.size()) rejectToken(token, "row");
-    return cache[token.row() - 1];
-  }
+  T& entryFor(std::span<T> cache, metadata::Token token) const;
   [[noreturn]] void rejectToken(metadata::Token token, std::string_view expected) const;
 
-  const NameIndex& names();
+  NameIndex& names();
+  metadata::Token findName(metadata::Table table, metadata::Token enclosing, std::optional<std::string_view> nameSpace,
+                           std::string_view name, LetterCase letterCase);
+  [[noreturn]] void retryWhenFinished(metadata::Token typeDef);
   Type& typeDefinition(metadata::Token token);
   Type& findReferencedType(metadata::Token token);
   Type& typeSpecification(metadata::Token token, const GenericContext& context, bool& usesContext);
@@ -81,8 +100,9 @@ class Module {
 
   Assembly& assembly_;
   std::unique_ptr<metadata::Image> image_;
-  std::atomic<const NameIndex*> names_{};
-  // By row. Specifications are kept only if they mean the same in every generic context.
+  std::unique_ptr<Growth> growth_;
+  std::atomic<NameIndex*> names_{};
+  // By row; empty in a dynamic module. Specifications are kept only if they mean the same in every generic context.
   std::span<std::atomic<Assembly*>> assemblyRefs_;
   std::span<std::atomic<Type*>> typeDefs_;
   std::span<std::atomic<Type*>> typeRefs_;
@@ -108,10 +128,13 @@ class Assembly {
     std::span<const std::string_view> ignoresAccessChecksTo;
   };
   const Friendships& friendships();
+  void rereadFriendships();  // after an attribute has been added to a dynamic assembly
 
   std::atomic<void*> vmState{};  // for the layer that runs code
 
  private:
+  const Friendships& readFriendships();
+
   LoadContext& context_;
   const metadata::AssemblyName* name_;
   Module* module_ = nullptr;

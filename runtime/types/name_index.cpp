@@ -1,6 +1,7 @@
 #include "runtime/types/name_index.h"
 
 #include <bit>
+#include <utility>
 
 #include "metadata/attributes.h"
 #include "metadata/text.h"
@@ -10,11 +11,27 @@ namespace cilbridge::types {
 using metadata::Table;
 using metadata::Token;
 
+namespace {
+
+// Blind to case, so that one table serves both kinds of look-up.
+uint32_t hashOfName(const metadata::TypeName& name, Token enclosing) {
+  constexpr uint32_t kMultiplier = 33;
+  constexpr uint32_t kLowerCaseBit = 0x20;
+  uint32_t hash = enclosing.row();
+  for (const std::string_view part : {enclosing.isNil() ? name.typeNamespace : std::string_view(), name.name}) {
+    for (const char letter : part) hash = hash * kMultiplier + (static_cast<uint8_t>(letter) | kLowerCaseBit);
+  }
+  return hash;
+}
+
+}  // namespace
+
 bool isNested(uint32_t typeAttributes) {
   return (typeAttributes & metadata::TypeAttributes::kVisibilityMask) >= metadata::TypeAttributes::kNestedPublic;
 }
 
-NameIndex::NameIndex(const metadata::Image& image) : image_(image) {
+NameIndex::NameIndex(const metadata::Image& image) : image_(image), buckets_(1) {
+  if (image.growth() != nullptr) return;
   const size_t count = size_t{image.rowCount(Table::TypeDef)} + image.rowCount(Table::ExportedType);
   buckets_.resize(std::bit_ceil(count + 1));
   entries_.reserve(count);
@@ -24,27 +41,28 @@ NameIndex::NameIndex(const metadata::Image& image) : image_(image) {
     const metadata::NestedClassRow row = image.nestedClass(token);
     if (image.contains(row.nested)) enclosing[row.nested.row()] = row.enclosing;
   }
-  for (const Token token : image.rows(Table::TypeDef)) add(token, image.typeName(token).name, enclosing[token.row()]);
+  for (const Token token : image.rows(Table::TypeDef)) {
+    add(token, hashOfName(image.typeName(token), enclosing[token.row()]));
+  }
   // A nested type is forwarded along with the type that encloses it.
   for (const Token token : image.rows(Table::ExportedType)) {
     const metadata::ExportedTypeRow row = image.exportedType(token);
-    if (row.implementation.table() != Table::ExportedType) add(token, row.name, {});
+    if (row.implementation.table() != Table::ExportedType) add(token, hashOfName({row.typeNamespace, row.name}, {}));
   }
 }
 
-void NameIndex::add(Token token, std::string_view name, Token enclosing) {
-  uint32_t& bucket = buckets_[bucketOf(name, enclosing)];
-  entries_.push_back({token, bucket});
+void NameIndex::add(Token token, uint32_t hash) {
+  uint32_t& bucket = buckets_[hash & (buckets_.size() - 1)];
+  entries_.push_back({token, hash, bucket});
   bucket = static_cast<uint32_t>(entries_.size());
 }
 
-// Blind to case, so that one table serves both kinds of look-up.
-size_t NameIndex::bucketOf(std::string_view name, Token enclosing) const {
-  constexpr uint32_t kMultiplier = 33;
-  constexpr uint32_t kLowerCaseBit = 0x20;
-  uint32_t hash = enclosing.row();
-  for (const char letter : name) hash = hash * kMultiplier + (static_cast<uint8_t>(letter) | kLowerCaseBit);
-  return hash & (buckets_.size() - 1);
+void NameIndex::addLater(Token typeDef) {
+  if (entries_.size() == buckets_.size()) {
+    buckets_.assign(2 * buckets_.size(), 0);
+    for (const Entry& entry : std::exchange(entries_, {})) add(entry.token, entry.hash);
+  }
+  add(typeDef, hashOfName(image_.typeName(typeDef), enclosingOf(typeDef)));
 }
 
 Token NameIndex::enclosingOf(Token token) const {
@@ -53,10 +71,11 @@ Token NameIndex::enclosingOf(Token token) const {
 
 Token NameIndex::find(Table table, Token enclosing, std::optional<std::string_view> nameSpace, std::string_view name,
                       LetterCase letterCase) const {
+  const uint32_t hash = hashOfName({nameSpace.value_or(""), name}, enclosing);
   Token inexact;
-  for (uint32_t at = buckets_[bucketOf(name, enclosing)]; at != 0; at = entries_[at - 1].next) {
+  for (uint32_t at = buckets_[hash & (buckets_.size() - 1)]; at != 0; at = entries_[at - 1].next) {
     const Token token = entries_[at - 1].token;
-    if (token.table() != table) continue;
+    if (token.table() != table || entries_[at - 1].hash != hash) continue;
     const metadata::TypeName found = image_.typeName(token);
     const metadata::TypeName wanted{nameSpace.value_or(found.typeNamespace), name};
     const bool isExact = found == wanted;
@@ -67,15 +86,6 @@ Token NameIndex::find(Table table, Token enclosing, std::optional<std::string_vi
     inexact = token;
   }
   return inexact;
-}
-
-Token NameIndex::findTopLevel(Table table, const metadata::TypeName& name, LetterCase letterCase) const {
-  return find(table, {}, name.typeNamespace, name.name, letterCase);
-}
-
-Token NameIndex::findNested(Token enclosing, std::optional<std::string_view> nameSpace, std::string_view name,
-                            LetterCase letterCase) const {
-  return find(Table::TypeDef, enclosing, nameSpace, name, letterCase);
 }
 
 }  // namespace cilbridge::types

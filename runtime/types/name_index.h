@@ -9,28 +9,27 @@
 
 namespace cilbridge::types {
 
-// Finds a module's TypeDef and top-level ExportedType rows by name. Immutable.
+// Finds a module's TypeDef and top-level ExportedType rows by name. That of a growing image starts empty.
 class NameIndex {
  public:
   explicit NameIndex(const metadata::Image& image);
 
+  void addLater(metadata::Token typeDef);  // not while another thread searches
+
   // Nil if there is none. A row spelled exactly as asked wins over one that differs in case.
-  metadata::Token findTopLevel(metadata::Table table, const metadata::TypeName& name, LetterCase letterCase) const;
-  // A nested type's namespace is usually empty. Nothing stands for any.
-  metadata::Token findNested(metadata::Token enclosing, std::optional<std::string_view> nameSpace,
-                             std::string_view name, LetterCase letterCase) const;
+  // The namespace may be left open for a nested type, whose namespace is usually empty.
+  metadata::Token find(metadata::Table table, metadata::Token enclosing, std::optional<std::string_view> nameSpace,
+                       std::string_view name, LetterCase letterCase) const;
 
  private:
   struct Entry {
     metadata::Token token;
+    uint32_t hash;
     uint32_t next;  // counted from 1; 0 ends the chain
   };
 
-  void add(metadata::Token token, std::string_view name, metadata::Token enclosing);
-  size_t bucketOf(std::string_view name, metadata::Token enclosing) const;
+  void add(metadata::Token token, uint32_t hash);
   metadata::Token enclosingOf(metadata::Token token) const;
-  metadata::Token find(metadata::Table table, metadata::Token enclosing, std::optional<std::string_view> nameSpace,
-                       std::string_view name, LetterCase letterCase) const;
 
   const metadata::Image& image_;
   std::vector<uint32_t> buckets_;

@@ -90,6 +90,7 @@ class LoadContext {
   Assembly& bind(const metadata::AssemblyName& wanted, Assembly* requester = nullptr);
   Assembly& loadFile(const std::string& path);
   Assembly& loadBytes(std::vector<uint8_t> bytes);
+  Assembly& addDynamic(std::unique_ptr<metadata::Image> growing);  // it must have its Assembly and <Module> rows
   std::vector<Assembly*> assemblies() const;
 
   // A static or instance method with no metadata, which lives as long as this context.
@@ -101,7 +102,6 @@ class LoadContext {
   std::atomic<void*> vmState{};  // for the layer that runs code
 
  private:
-  friend class LoaderLock;
   friend class TypeSystem;
   struct Bindings;
 
