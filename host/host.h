@@ -42,6 +42,8 @@ class Host {
   // Serves an instance of the type until the process is asked to stop, and returns the exit status.
   int serve(const std::string& typeName, const std::string& address);
 
+  vm::Runtime& runtime() const { return *runtime_; }
+
  private:
   std::unique_ptr<vm::Runtime> runtime_;
   types::Assembly& assembly_;

@@ -109,7 +109,7 @@ class Toolchain:
 
     def compile(self, source):
         """Returns the assembly. NAME.c beside the source becomes libNAME.so beside the assembly."""
-        folder = self.cache / source.relative_to(ROOT / "tests")
+        folder = self.cache / source.relative_to(self.build if source.is_relative_to(self.build) else ROOT / "tests")
         assembly = folder / f"{source.stem}.dll"
         native = source.with_suffix(".c")
         libraries = self._libraries_for(source)

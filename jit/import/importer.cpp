@@ -1,6 +1,7 @@
 #include "jit/import/importer.h"
 
 #include "jit/import/arrays.h"
+#include "jit/import/delegates.h"
 #include "jit/import/fields.h"
 #include "jit/import/intrinsics.h"
 #include "jit/import/managed_convention.h"
@@ -13,6 +14,8 @@
 namespace cilbridge::jit {
 
 namespace {
+
+bool needsNoIl(types::Method& method) { return isArrayAccessor(method) || isDelegateInvoke(method); }
 
 void importFromEntry(Frame& frame, Counters* counters) {
   Context& context = frame.context;
@@ -73,6 +76,7 @@ std::unique_ptr<Graph> attemptImport(vm::Thread& thread, const ImportRequest& re
       refuseIl("Vararg calling convention not supported.");
     Frame frame(context, request.method, source, nullptr);
     frame.setPosition(0);
+    if (needsNoIl(request.method)) context.builder.position = vm::SourcePosition::kNone;  // not shown in stack traces
     if (request.loopOffset) {
       importFromLoop(frame, *request.loopOffset);
     } else {
@@ -87,16 +91,11 @@ std::unique_ptr<Graph> attemptImport(vm::Thread& thread, const ImportRequest& re
   return graph;
 }
 
-// An array's accessors have no IL, and need none.
-std::unique_ptr<vm::IlSource> placeholderFor(vm::Thread& thread, types::Method& method) {
-  if (!isArrayAccessor(method)) return nullptr;
-  return vm::IlBuilder(thread).emit(metadata::Opcode::Ret).finish();
-}
-
 }  // namespace
 
 std::unique_ptr<Graph> importMethod(vm::Thread& thread, const ImportRequest& request) {
-  const std::unique_ptr<vm::IlSource> placeholder = placeholderFor(thread, request.method);
+  const std::unique_ptr<vm::IlSource> placeholder =
+      needsNoIl(request.method) ? vm::IlBuilder(thread).emit(metadata::Opcode::Ret).finish() : nullptr;
   const vm::IlSource& source = placeholder != nullptr ? *placeholder : vm::ilSourceOf(thread, request.method);
   for (Lessons lessons;;) {
     try {

@@ -107,6 +107,7 @@ void importLocalloc(Frame& frame) {
   Builder& builder = frame.context.builder;
   Value* size = builder.widen(asInteger(frame.context, frame.pop()), true);
   if (builder.block->clause == vm::kInFilter) refuseIl("localloc is used in a filter");
+  if (!frame.stack.empty()) refuseIl("values are left on the stack at localloc");
   frame.push(builder.emit(Op::StackAllocate, Kind::I64, {size}, frame.source.body().initLocals ? Value::kZeroed : 0));
 }
 

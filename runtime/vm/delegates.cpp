@@ -141,15 +141,10 @@ types::Method* methodOfDelegate(Thread& thread, gc::Object* delegate) {
 
 std::unique_ptr<IlSource> delegateBodyFor(Thread& thread, types::Method& method) {
   constexpr size_t kConstructorParameters = 2;
-  const CoreMembers& core = thread.shared().core;
   const types::Signature& signature = method.signature();
   IlBuilder il(thread);
   if (method.isConstructor() && signature.parameters.size() == kConstructorParameters) {
     il.loadArguments(0, 1 + kConstructorParameters).callRuntime<&constructDelegate>().emit(Opcode::Ret);
-  } else if (method.name() == "Invoke") {
-    il.loadArgument(0).emit(Opcode::Ldfld, core.delegateTarget).loadArguments(1, signature.parameters.size());
-    il.loadArgument(0).emit(Opcode::Ldfld, core.delegateCode);
-    il.emit(Opcode::Tail).emit(Opcode::Calli, signature).emit(Opcode::Ret);
   } else if (method.name() == "BeginInvoke" || method.name() == "EndInvoke") {
     il.callRuntime<&refuseAsynchronousInvoke>().emit(Opcode::Ldnull).emit(Opcode::Throw);
   } else {
