@@ -25,6 +25,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(ffi REQUIRED IMPORTED_TARGET libffi)
 pkg_check_modules(capnp REQUIRED IMPORTED_TARGET capnp)
 find_library(asmjit_library asmjit REQUIRED)
+find_library(expat_library NAMES libexpat.a expat REQUIRED) # static where possible, to spare start-up a library
 
 add_library(cilbridge_options INTERFACE)
 target_compile_options(cilbridge_options INTERFACE -Wall -Wextra -Werror -Wno-missing-field-initializers
@@ -45,7 +46,7 @@ cilbridge_folder(resolver registry-free-resolver USES metadata LIBRARIES nlohman
 cilbridge_folder(types runtime/types USES metadata resolver)
 cilbridge_folder(vm runtime/vm USES types gc)
 cilbridge_folder(jit jit USES vm LIBRARIES ${asmjit_library})
-cilbridge_folder(ffi interop/ffi USES vm LIBRARIES PkgConfig::ffi ${CMAKE_DL_LIBS})
+cilbridge_folder(ffi interop/ffi USES vm LIBRARIES PkgConfig::ffi ${expat_library} ${CMAKE_DL_LIBS})
 cilbridge_folder(corelib corelib USES vm ffi)
 cilbridge_folder(rpc interop/remoting/rpc LIBRARIES Boost::headers PkgConfig::capnp)
 if(TARGET rpc_tests)

@@ -9,8 +9,8 @@ export DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_NOLOGO=1
 # PACKAGE:COMMAND is satisfied by the command, wherever it came from. The .NET SDK itself loads ICU and OpenSSL.
 build_packages=(
   g++:g++ cmake:cmake ninja-build:ninja ccache:ccache mold:mold pkg-config:pkg-config
-  boost libasmjit-dev libcapnp-dev libcli11-dev libffi-dev libfmt-dev nlohmann-json3-dev
-  libicu-dev libssl-dev libsqlite3-0 libzip-dev zlib1g-dev
+  boost libasmjit-dev libcapnp-dev libcli11-dev libexpat1-dev libffi-dev libfmt-dev nlohmann-json3-dev
+  libdw-dev libicu-dev libssl-dev libsqlite3-0 libzip-dev zlib1g-dev
 )
 test_packages=(libgtest-dev libgmock-dev python3:python3 mono-devel:ilasm)
 lint_packages=(clang-format:clang-format clang-tidy:clang-tidy git:git)
