@@ -31,14 +31,16 @@ void forEachStart(uint64_t starts, size_t firstWord, const Visit& visit) {
 
 }  // namespace
 
-Compactor::Compactor(Spaces& spaces, bool isExhaustive)
-    : spaces_(spaces), blocks_(spaces.blocks), isExhaustive_(isExhaustive), runs_(blocks_.runs()) {
+Compactor::Compactor(Spaces& spaces, bool isExhaustive, HiddenReferences* hidden)
+    : spaces_(spaces), blocks_(spaces.blocks), isExhaustive_(isExhaustive), hidden_(hidden), hiddenFlag_(hidden != nullptr ? HiddenReferences::kShapeFlag : 0), runs_(blocks_.runs()) {
   blocks_.takeYoungRuns();
   for (const BlockIndex index : runs_) {
     blocks_.clearStarts(index);
     blocks_.clearCards(index);
     blocks_[index].liveBytes = 0;
   }
+  if (hidden_ != nullptr) hidden_->listRoots(hiddenTargets_);
+  for (Object* root : hiddenTargets_) keepAlive(root);
 }
 
 inline void Compactor::mark(Object* object) {
@@ -55,6 +57,15 @@ inline void Compactor::scan(Object* object) {
     blocks_[word / kWordsPerBlock].liveBytes += static_cast<uint32_t>(size);
   }
   forEachSlot(object, *object->shape, [this](Slot slot) { mark(slot.load()); });
+  if ((object->shape->flags & hiddenFlag_) != 0) [[unlikely]] {
+    scanHidden(object);
+  }
+}
+
+[[gnu::noinline]] void Compactor::scanHidden(Object* object) {
+  hiddenTargets_.clear();
+  hidden_->listTargets(object, hiddenTargets_);
+  for (Object* target : hiddenTargets_) mark(target);
 }
 
 void Compactor::pin(Object* object) {

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "gc/hidden_references.h"
 #include "gc/spaces.h"
 #include "gc/tracer.h"
 
@@ -12,7 +13,7 @@ namespace cilbridge::gc {
 // a new address is the card's destination plus the live words before the object, and one pass moves and updates.
 class Compactor final : public Tracer {
  public:
-  Compactor(Spaces& spaces, bool isExhaustive);
+  Compactor(Spaces& spaces, bool isExhaustive, HiddenReferences* hidden);
 
   void pin(Object* object) override;
   void keepAlive(Object* object) override;
@@ -35,6 +36,7 @@ class Compactor final : public Tracer {
 
   void mark(Object* object);
   void scan(Object* object);
+  void scanHidden(Object* object);
 
   bool sweepOrAge(BlockIndex index);
   [[nodiscard]] bool shouldMove(BlockIndex index) const;
@@ -51,6 +53,9 @@ class Compactor final : public Tracer {
   Spaces& spaces_;
   Blocks& blocks_;
   bool isExhaustive_;
+  HiddenReferences* hidden_;
+  uint32_t hiddenFlag_;  // zero if there are none
+  std::vector<Object*> hiddenTargets_;
   std::vector<BlockIndex> runs_;
   std::vector<BlockIndex> freshBlocks_;
   std::vector<Object*> unscanned_;

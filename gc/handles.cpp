@@ -65,6 +65,15 @@ size_t HandleTable::count() const {
   return entries_.size() - free_.size();
 }
 
+std::vector<Handle> HandleTable::all() {
+  const std::lock_guard lock(mutex_);
+  std::vector<Handle> handles;
+  for (Entry& entry : entries_) {
+    if (entry.inUse) handles.push_back(&entry.target);
+  }
+  return handles;
+}
+
 void HandleTable::markRecent(Entry& entry) {
   if (entry.isRecent) return;
   recent_.push_back(&entry);

@@ -36,6 +36,7 @@ class HandleTable {
   static HandleKind kind(Handle handle) { return entryOf(handle).kind; }
 
   [[nodiscard]] size_t count() const;
+  [[nodiscard]] std::vector<Handle> all();  // those in use
 
  private:
   friend class Collection;

@@ -31,9 +31,9 @@ struct HeapState {
         finalization(*spaces) {}
 
   [[nodiscard]] CollectionRequest request(CollectionKind kind) const { return {kind, latestIndex[0].load()}; }
-  void collect(CollectionKind kind, RootSource& source);
+  void collect(CollectionKind kind, RootSource& source, HiddenReferences* hidden);
   void collectYoung(const RootSet& roots, CollectionRecord& record);
-  void collectAll(const RootSet& roots, bool isExhaustive, CollectionRecord& record);
+  void collectAll(const RootSet& roots, HiddenReferences* hidden, bool isExhaustive, CollectionRecord& record);
   void account(CollectionKind kind, CollectionRecord& record);
 
   const bool verifiesCollections;
@@ -50,7 +50,7 @@ struct HeapState {
   std::array<std::atomic<uint64_t>, 3> latestIndex = {};
 };
 
-void HeapState::collect(CollectionKind kind, RootSource& source) {
+void HeapState::collect(CollectionKind kind, RootSource& source, HiddenReferences* hidden) {
   const Clock::time_point start = Clock::now();
   RootSet roots(source);  // before any lock is taken, so that the VM may call back
   const std::lock_guard guard(lock);
@@ -62,7 +62,7 @@ void HeapState::collect(CollectionKind kind, RootSource& source) {
   if (kind == CollectionKind::Minor) {
     collectYoung(roots, record);
   } else {
-    collectAll(roots, kind == CollectionKind::Exhaustive, record);
+    collectAll(roots, hidden, kind == CollectionKind::Exhaustive, record);
   }
   blocks.trim(kind == CollectionKind::Exhaustive ? 0 : policy.retainedBytes());
   record.pause = Clock::now() - start;
@@ -78,8 +78,8 @@ void HeapState::collectYoung(const RootSet& roots, CollectionRecord& record) {
   policy.afterMinor(edenBytes, evacuator.tracedBytes());
 }
 
-void HeapState::collectAll(const RootSet& roots, bool isExhaustive, CollectionRecord& record) {
-  Compactor compactor(*spaces, isExhaustive);
+void HeapState::collectAll(const RootSet& roots, HiddenReferences* hidden, bool isExhaustive, CollectionRecord& record) {
+  Compactor compactor(*spaces, isExhaustive, hidden);
   record.pinnedObjects = Collection(compactor, blocks, handles, finalization, true).run(roots);
   record.generation = kMaxGeneration;
   record.survivedBytes = spaces->sizes.total();
@@ -127,7 +127,7 @@ bool Heap::isStillNeeded(const CollectionRequest& request) const {
   return state_->latestIndex[static_cast<size_t>(request.kind)] <= request.afterIndex;
 }
 
-void Heap::collect(CollectionKind kind, RootSource& roots) {
+void Heap::collect(CollectionKind kind, RootSource& roots, HiddenReferences* hidden) {
   const auto verifyOrAbort = [&](const char* when) {
     const auto failure = state_->verifiesCollections ? verify(roots) : std::nullopt;
     if (!failure) return;
@@ -135,7 +135,7 @@ void Heap::collect(CollectionKind kind, RootSource& roots) {
     std::abort();
   };
   verifyOrAbort("before");
-  state_->collect(kind, roots);
+  state_->collect(kind, roots, hidden);
   verifyOrAbort("after");
 }
 
@@ -177,6 +177,12 @@ std::optional<CollectionRequest> Heap::addMemoryPressure(size_t bytes) {
 void Heap::removeMemoryPressure(size_t bytes) {
   const std::lock_guard guard(state_->lock);
   state_->policy.removeExternal(bytes);
+}
+
+Object* Heap::objectAround(const void* pointer) {
+  const std::lock_guard guard(state_->lock);
+  state_->allocator.publishBuffers();
+  return state_->blocks.findObject(pointer);
 }
 
 std::optional<std::string> Heap::verify(RootSource& roots) {

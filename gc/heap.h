@@ -77,6 +77,7 @@ struct HeapOptions {
   bool verify = false;      // verify around every collection, and abort with the message if the heap is broken
 };
 
+class HiddenReferences;
 struct HeapState;
 
 // Thread-safe, with one rule: while `collect` or `verify` runs, no other thread holds a reference outside the roots or
@@ -113,7 +114,7 @@ class Heap {
   // False if another thread's collection has already answered the request.
   [[nodiscard]] bool isStillNeeded(const CollectionRequest& request) const;
   // The world must be stopped. Empties every buffer. A minor collection becomes full if there is no room to copy.
-  void collect(CollectionKind kind, RootSource& roots);
+  void collect(CollectionKind kind, RootSource& roots, HiddenReferences* hidden = nullptr);
 
   // For a new object, and for GC.ReRegisterForFinalize. Registrations of one object do not add up.
   void registerFinalizer(Object* object, FinalizerKind kind = FinalizerKind::Ordinary);
@@ -130,6 +131,8 @@ class Heap {
   std::optional<CollectionRequest> addMemoryPressure(size_t bytes);
   void removeMemoryPressure(size_t bytes);
 
+  // The world must be stopped. The object that an interior pointer keeps alive, if any.
+  [[nodiscard]] Object* objectAround(const void* pointer);
   // The world must be stopped. Describes the first broken object, slot or root, if there is one.
   [[nodiscard]] std::optional<std::string> verify(RootSource& roots);
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <mutex>
 
 #include "metadata/assembly_name.h"
 #include "metadata/error.h"
@@ -19,6 +20,9 @@ struct LoadContext::Bindings {
   std::vector<Assembly*> loaded;
   std::map<std::string, Assembly*> bySimpleName;  // those loaded here
   std::map<std::string, Assembly*> byReference;   // what the hooks chose, wherever it is loaded
+
+  std::mutex dependenciesMutex;  // the rest is under the loader lock
+  std::vector<LoadContext*> dependencies;
 };
 
 namespace {
@@ -42,6 +46,15 @@ Error conflictWith(const Assembly& loaded, const AssemblyName& wanted) {
           name};
 }
 
+Error bindingToCollectible(const AssemblyName& wanted) {
+  const std::string name = wanted.displayName();
+  return {ErrorKind::FileLoad,
+          fmt::format("Could not load file or assembly '{}'. A non-collectible assembly may not reference a "
+                      "collectible assembly.",
+                      name),
+          name};
+}
+
 bool isFrameworkFile(const resolver::Resolver& resolver, std::string_view path) {
   const std::string_view directory = path.substr(0, path.rfind('/'));
   const auto& frameworks = resolver.frameworks();
@@ -51,7 +64,7 @@ bool isFrameworkFile(const resolver::Resolver& resolver, std::string_view path) 
 
 }  // namespace
 
-LoadContext::LoadContext(TypeSystem& system, std::string name, uint32_t serial)
+LoadContext::LoadContext(TypeSystem& system, std::string name, uint64_t serial)
     : system_(system),
       name_(std::move(name)),
       serial_(serial),
@@ -59,6 +72,21 @@ LoadContext::LoadContext(TypeSystem& system, std::string name, uint32_t serial)
       bindings_(std::make_unique<Bindings>()) {}
 
 LoadContext::~LoadContext() = default;
+
+void LoadContext::addDependency(LoadContext& other) {
+  if (!isCollectible()) {
+    other.isNeededForever_ = true;
+    return;
+  }
+  const std::lock_guard lock(bindings_->dependenciesMutex);
+  std::vector<LoadContext*>& known = bindings_->dependencies;
+  if (std::find(known.begin(), known.end(), &other) == known.end()) known.push_back(&other);
+}
+
+std::vector<LoadContext*> LoadContext::dependencies() const {
+  const std::lock_guard lock(bindings_->dependenciesMutex);
+  return bindings_->dependencies;
+}
 
 Assembly& LoadContext::bind(const AssemblyName& wanted, Assembly* requester) {
   if (equalsIgnoringCase(wanted.name, resolver::kCoreLibName)) return system_.coreLib();
@@ -70,8 +98,9 @@ Assembly& LoadContext::bind(const AssemblyName& wanted, Assembly* requester) {
     std::exception_ptr failure;
     if (isDefault() || !hasHooks) found = system_.defaultContext().bindByResolver(wanted, requester, failure);
     if (found != nullptr) return;
-    if (hasHooks) LoaderLock::retryAfter([this, wanted, requester] { bindThroughHooks(wanted, requester); });
-    std::rethrow_exception(failure);
+    if (!hasHooks) std::rethrow_exception(failure);
+    hooks()->beforeBinding(false);
+    LoaderLock::retryAfter([this, wanted, requester] { bindThroughHooks(wanted, requester); });
   });
   return *found;
 }
@@ -95,6 +124,7 @@ Assembly* LoadContext::bindByResolver(const AssemblyName& wanted, Assembly* requ
     failure = std::make_exception_ptr(conflictWith(*older, wanted));
     return nullptr;
   }
+  if (BindingHooks* current = hooks()) current->beforeBinding(resolution.isFramework);
   if (!resolution.image) resolution.image = metadata::Image::open(resolution.path);
   return &adopt(std::move(resolution.image), resolution.isFramework);
 }
@@ -109,6 +139,8 @@ void LoadContext::bindThroughHooks(const AssemblyName& wanted, Assembly* request
   }
   if (found == nullptr) found = current->resolveMissing(*this, wanted, requester);
   if (found == nullptr) std::rethrow_exception(failure);
+  if (!isCollectible() && found->loadContext().isCollectible()) throw bindingToCollectible(wanted);
+  dependOn(found->loadContext());
   system_.lock().run([&] { bindings_->byReference.emplace(wanted.displayName(), found); });
 }
 
@@ -165,6 +197,8 @@ Method& LoadContext::makeSyntheticMethod(Type& owner, std::string_view name, con
 const Signature& LoadContext::keep(const Signature& signature) {
   const uint32_t detail = static_cast<uint32_t>(signature.convention) << 1U | (signature.hasThis ? 1U : 0U);
   const Store::Key key{Store::Family::Signature, detail, signature.returnType, signature.parameters};
+  dependOn(signature.returnType->loadContext());
+  for (const Type* parameter : signature.parameters) dependOn(parameter->loadContext());
   const Signature* kept = nullptr;
   system_.lock().run([&] {
     kept = &store_->intern<Signature>(key, [&](TypeList parameters) -> Signature& {

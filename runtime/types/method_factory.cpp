@@ -48,6 +48,7 @@ Method& MethodFactory::instantiation(LoadContext& context, Method& generic, Type
 
 Method& MethodFactory::synthetic(LoadContext& context, Type& owner, MethodKind kind, std::string_view name,
                                  const Signature& signature) {
+  context.dependOn(owner.loadContext());
   Method& method = allocate(context, owner, kind);
   method.name_ = context.store().arena().copy(name);
   method.token_ = {metadata::Table::MethodDef, 0};

@@ -126,6 +126,7 @@ void Type::fillMethodTable() {
     referenceMap = map;
     found |= table_flags::kContainsReferences;
   }
+  if (context_->isCollectible() || isDelegate()) found |= table_flags::kHasHiddenReferences;
   flags = found;
 }
 

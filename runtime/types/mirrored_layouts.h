@@ -25,6 +25,7 @@ constexpr uint32_t kCategoryArray = 0x80000;
 constexpr uint32_t kCategoryVector = 0xA0000;
 constexpr uint32_t kCategoryInterface = 0xC0000;
 constexpr uint32_t kHasFinalizer = 0x100000;
+constexpr uint32_t kHasHiddenReferences = 0x200000;  // ours: an instance may keep a collectible context alive
 constexpr uint32_t kContainsReferences = 0x1000000;
 constexpr uint32_t kContainsGenericVariables = 0x20000000;
 constexpr uint32_t kHasComponentSize = 0x80000000;

@@ -186,8 +186,8 @@ Member Module::memberReference(Token token, const GenericContext& context, bool&
   }
 
   const Member member = lookUpMember(parent, row.name, *this, row.signature);
-  // What a shorter-lived context owns may not be remembered here.
-  if (!usesContext || !loadContext().outlives(parent.loadContext())) {
+  // The caller's type arguments may be unloaded before this module is.
+  if (!usesContext || loadContext().canRelyOn(parent.loadContext())) {
     lockOf(*this).once(entry, [&]() -> const ResolvedReference& {
       return *loadContext().store().arena().make<ResolvedReference>(member, &parent.definition(), usesContext);
     });

@@ -33,6 +33,8 @@ LoadContext& shortestLived(LoadContext& context, TypeList types) {
   for (const Type* type : types) {
     if (shortest->outlives(type->loadContext())) shortest = &type->loadContext();
   }
+  shortest->dependOn(context);
+  for (const Type* type : types) shortest->dependOn(type->loadContext());
   return *shortest;
 }
 

@@ -48,7 +48,7 @@ class Store {
   std::unordered_map<Key, void*, Hash> table_;
 };
 
-// The context that must own something made of these.
+// The context that must own something made of these. From here on it depends on the others.
 LoadContext& shortestLived(LoadContext& context, TypeList types);
 LoadContext& shortestLived(const Signature& signature);
 

@@ -1,5 +1,7 @@
 #include "runtime/types/type_system.h"
 
+#include <algorithm>
+
 #include "metadata/error.h"
 #include "metadata/image.h"
 #include "registry-free-resolver/resolver.h"
@@ -51,14 +53,23 @@ TypeSystem::TypeSystem(resolver::Resolver& resolver) : resolver_(resolver), lock
 
 TypeSystem::~TypeSystem() = default;
 
-LoadContext& TypeSystem::makeContext(std::string name) {
+LoadContext& TypeSystem::makeContext(std::string name, Lifetime lifetime) {
   LoadContext* context = nullptr;
   lock_->run([&] {
-    const auto serial = static_cast<uint32_t>(contexts_.size());
+    const uint64_t serial = ++lastSerial_ + (lifetime == Lifetime::Collectible ? LoadContext::kFirstCollectibleSerial : 0);
     context = contexts_.emplace_back(std::make_unique<LoadContext>(*this, std::move(name), serial)).get();
     context->setHooks(defaultContext_->hooks());
   });
   return *context;
+}
+
+void TypeSystem::destroyContexts(std::vector<LoadContext*> unused) {
+  std::sort(unused.begin(), unused.end());
+  lock_->run([&] {
+    std::erase_if(contexts_, [&](const std::unique_ptr<LoadContext>& context) {
+      return std::binary_search(unused.begin(), unused.end(), context.get());
+    });
+  });
 }
 
 std::vector<LoadContext*> TypeSystem::contexts() {

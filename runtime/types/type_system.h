@@ -68,12 +68,16 @@ class BindingHooks {
   // The last chance, after the default context has failed. Null lets the failure stand.
   virtual Assembly* resolveMissing(LoadContext& context, const metadata::AssemblyName& wanted, Assembly* requester) = 0;
   virtual void assemblyLoaded(Assembly& assembly) = 0;
+  // Runs no code, as it is called under the loader lock. It may throw, to put off a bind that would be observed.
+  virtual void beforeBinding(bool /*onlyLoadsFramework*/) {}
 };
+
+enum class Lifetime : uint8_t { Permanent, Collectible };
 
 // A scope of assembly names, and the owner of all that is made from its assemblies.
 class LoadContext {
  public:
-  LoadContext(TypeSystem& system, std::string name, uint32_t serial);
+  LoadContext(TypeSystem& system, std::string name, uint64_t serial);
   LoadContext(const LoadContext&) = delete;
   LoadContext& operator=(const LoadContext&) = delete;
   ~LoadContext();
@@ -81,7 +85,18 @@ class LoadContext {
   TypeSystem& system() const { return system_; }
   const std::string& name() const { return name_; }
   bool isDefault() const { return serial_ == 0; }
-  bool outlives(const LoadContext& other) const { return serial_ < other.serial_; }  // taken to be the older one
+  bool isCollectible() const { return serial_ >= kFirstCollectibleSerial; }
+  // Of two with the same Lifetime, the older is taken to. What the younger makes from both then depends on the older.
+  bool outlives(const LoadContext& other) const { return serial_ < other.serial_; }
+
+  // Whether `other` is there for as long as this context is, with no need of dependOn.
+  bool canRelyOn(const LoadContext& other) const { return !other.isCollectible() || &other == this; }
+  // Keeps `other` for as long as this context lives. Call it before storing anything here that points into `other`.
+  void dependOn(LoadContext& other) {
+    if (!canRelyOn(other)) addDependency(other);
+  }
+  std::vector<LoadContext*> dependencies() const;  // the direct ones; a permanent context lists none
+  bool isNeededForever() const { return isNeededForever_.load(); }  // a permanent context depends on it
 
   // The hooks must outlive their use. A new context starts with those of the default one.
   void setHooks(BindingHooks* hooks) { hooks_.store(hooks, std::memory_order_release); }
@@ -104,6 +119,9 @@ class LoadContext {
  private:
   friend class TypeSystem;
   struct Bindings;
+  static constexpr uint64_t kFirstCollectibleSerial = uint64_t{1} << 63;
+
+  void addDependency(LoadContext& other);
 
   Assembly* findBound(const metadata::AssemblyName& wanted) const;
   Assembly* bindByResolver(const metadata::AssemblyName& wanted, Assembly* requester, std::exception_ptr& failure);
@@ -113,7 +131,8 @@ class LoadContext {
 
   TypeSystem& system_;
   std::string name_;
-  uint32_t serial_;
+  uint64_t serial_;
+  std::atomic<bool> isNeededForever_{};
   std::atomic<BindingHooks*> hooks_{};
   std::unique_ptr<Store> store_;
   std::unique_ptr<Bindings> bindings_;
@@ -129,7 +148,8 @@ class TypeSystem {
 
   resolver::Resolver& resolver() const { return resolver_; }
   LoadContext& defaultContext() { return *defaultContext_; }
-  LoadContext& makeContext(std::string name);
+  LoadContext& makeContext(std::string name, Lifetime lifetime = Lifetime::Permanent);
+  void destroyContexts(std::vector<LoadContext*> unused);  // collectible ones, on which no other depends
   Assembly& coreLib() { return *coreLib_; }
   std::vector<LoadContext*> contexts();
   Type& core(CoreType type) {
@@ -148,6 +168,7 @@ class TypeSystem {
   resolver::Resolver& resolver_;
   std::unique_ptr<LoaderLock> lock_;
   std::vector<std::unique_ptr<LoadContext>> contexts_;
+  uint64_t lastSerial_ = 0;
   LoadContext* defaultContext_ = nullptr;
   Assembly* coreLib_ = nullptr;
   std::array<std::atomic<Type*>, kCoreTypeCount> coreTypes_{};

@@ -3,7 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <array>
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <new>
@@ -16,6 +16,7 @@ namespace cilbridge::vm {
 namespace {
 
 constexpr uint8_t kJumpOpcode = 0xE9;
+constexpr uint8_t kTrapOpcode = 0xCC;
 
 struct [[gnu::packed]] RelativeJump {
   uint8_t opcode = kJumpOpcode;
@@ -61,13 +62,7 @@ class MemoryFile {
   int descriptor_;
 };
 
-size_t claimBytes(std::atomic<size_t>& next, size_t size, size_t end) {
-  size_t offset = next.load(std::memory_order_relaxed);
-  do {
-    if (size > end - offset) throw std::bad_alloc();
-  } while (!next.compare_exchange_weak(offset, offset + alignUp(size, CodeHeap::kGranule)));
-  return offset;
-}
+size_t wholeGranules(size_t size) { return alignUp(std::max<size_t>(size, 1), CodeHeap::kGranule); }
 
 }  // namespace
 
@@ -79,9 +74,26 @@ CodeHeap::CodeHeap(const void* firstCallTarget) : owners_(kSize / kGranule * siz
   new (writable_.data()) AbsoluteJump{.target = firstCallTarget};
 }
 
+size_t CodeHeap::claim(FreeRanges& ranges, size_t size) {
+  const std::lock_guard lock(mutex_);
+  const std::optional<size_t> offset = size <= kSize ? ranges.take(wholeGranules(size)) : std::nullopt;
+  if (!offset) throw std::bad_alloc();
+  if (&ranges == &freeStubs_) stubsEnd_ = std::max(stubsEnd_.load(), *offset + size);
+  return *offset;
+}
+
 CodeSpace CodeHeap::allocate(size_t size) {
-  const size_t offset = claimBytes(nextCode_, size, kSize);
+  const size_t offset = claim(freeCode_, size);
   return {writable_.data() + offset, executable_.data() + offset};
+}
+
+void CodeHeap::free(std::span<const std::byte> code) {
+  const size_t start = offsetOf(code.data());
+  const size_t size = wholeGranules(code.size());
+  for (size_t offset = start; offset < start + size; offset += kGranule) ownerOf(offset).store(nullptr);
+  std::memset(writable_.data() + start, kTrapOpcode, size);
+  const std::lock_guard lock(mutex_);
+  freeCode_.give(start, size);
 }
 
 void CodeHeap::publish(const CompiledMethod& code) {
@@ -93,10 +105,17 @@ void CodeHeap::publish(const CompiledMethod& code) {
 }
 
 const std::byte* CodeHeap::makeEntry(types::Method& method) {
-  const size_t offset = claimBytes(nextStub_, sizeof(EntryStub), kStubAreaSize);
+  const size_t offset = claim(freeStubs_, sizeof(EntryStub));
   const RelativeJump toFirstCall = jumpBetween(offset + offsetof(EntryStub, toFirstCall), 0);
   new (writable_.data() + offset) EntryStub{.method = &method, .toFirstCall = toFirstCall};
   return executable_.data() + offset + kEntryOffset;
+}
+
+void CodeHeap::freeEntry(const std::byte* entry) {
+  const size_t offset = offsetOf(entry) - kEntryOffset;
+  new (writable_.data() + offset) EntryStub{.entry = {.opcode = kTrapOpcode}};
+  const std::lock_guard lock(mutex_);
+  freeStubs_.give(offset, sizeof(EntryStub));
 }
 
 const std::byte* CodeHeap::unboxingEntry(const std::byte* entry) { return entry - kEntryOffset + kUnboxingOffset; }
@@ -119,7 +138,7 @@ bool CodeHeap::isRedirected(const std::byte* entry) {
 types::Method* CodeHeap::methodOfEntry(const void* address) const {
   const size_t offset = offsetOf(address);
   const size_t within = offset % sizeof(EntryStub);
-  if (offset < sizeof(EntryStub) || offset >= nextStub_.load(std::memory_order_acquire)) return nullptr;
+  if (offset < sizeof(EntryStub) || offset >= stubsEnd_.load(std::memory_order_acquire)) return nullptr;
   if (within != kEntryOffset && within != kUnboxingOffset) return nullptr;
   return reinterpret_cast<const EntryStub*>(executable_.data() + offset - within)->method;
 }

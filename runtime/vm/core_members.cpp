@@ -11,14 +11,21 @@ types::Method& requireMethod(types::Method* method, types::Type& type, std::stri
   return *method;
 }
 
+types::Type& withHiddenReferences(types::Type& type) {
+  type.load().flags |= types::method_table_flags::kHasHiddenReferences;
+  return type;
+}
+
 }  // namespace
 
 CoreMembers::CoreMembers(types::TypeSystem& types)
     : string(types.core(types::CoreType::String)),
       exception(types.core(types::CoreType::Exception)),
       wrappedException(types.coreType("System.Runtime.CompilerServices", "RuntimeWrappedException")),
-      traceVector(types.core(types::CoreType::IntPtr).vectorType()),
+      traceVector(withHiddenReferences(types.coreType("System", "RuntimeMethodHandleInternal").pointerType().vectorType())),
+      anchor(withHiddenReferences(types.coreType("System.Reflection", "LoaderAllocator"))),
       dynamicCastable(types.coreType("System.Runtime.InteropServices", "IDynamicInterfaceCastable")),
+      multicastDelegate(types.core(types::CoreType::MulticastDelegate)),
       stringEmpty(fieldNamed(string, "Empty")),
       stackTrace(fieldNamed(exception, "_stackTrace")),
       stackTraceString(fieldNamed(exception, "_stackTraceString")),
@@ -26,7 +33,8 @@ CoreMembers::CoreMembers(types::TypeSystem& types)
       runtimeTypeHandle(fieldNamed(types.core(types::CoreType::RuntimeType), "m_handle")),
       delegateTarget(fieldNamed(types.core(types::CoreType::Delegate), "_target")),
       delegateCode(fieldNamed(types.core(types::CoreType::Delegate), "_methodPtr")),
-      delegateAuxiliaryCode(fieldNamed(types.core(types::CoreType::Delegate), "_methodPtrAux")) {}
+      delegateAuxiliaryCode(fieldNamed(types.core(types::CoreType::Delegate), "_methodPtrAux")),
+      delegateCodeOffsets{delegateCode.offset() + types::object_layout::kData, delegateAuxiliaryCode.offset() + types::object_layout::kData} {}
 
 types::Method& methodNamed(types::Type& type, std::string_view name, size_t parameterCount) {
   return requireMethod(type.findMethod(name, parameterCount), type, name);

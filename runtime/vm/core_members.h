@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string_view>
 
@@ -16,8 +17,10 @@ struct CoreMembers {
   types::Type& string;
   types::Type& exception;
   types::Type& wrappedException;
-  types::Type& traceVector;
+  types::Type& traceVector;  // of words, and of a type that CoreLib makes no array of
+  types::Type& anchor;
   types::Type& dynamicCastable;
+  types::Type& multicastDelegate;
   types::Field& stringEmpty;
   types::Field& stackTrace;
   types::Field& stackTraceString;
@@ -26,6 +29,7 @@ struct CoreMembers {
   types::Field& delegateTarget;
   types::Field& delegateCode;
   types::Field& delegateAuxiliaryCode;
+  std::array<uint32_t, 2> delegateCodeOffsets;  // of those two, from the object
 };
 
 // These throw Error if the type declares no such member.

@@ -39,10 +39,16 @@ const DispatchTable::Entry* recall(types::Type& type, const void* key) {
   return entry;
 }
 
-void remember(Thread& thread, types::Type& type, const void* key, uintptr_t value) {
+// The key is a Type or a Method. The value lives for as long as the key and the type both do.
+template <class Key>
+void remember(Thread& thread, types::Type& type, const Key* key, uintptr_t value) {
   using Entry = DispatchTable::Entry;
-  auto* entry = new (allocateIn(thread, type.loadContext(), sizeof(Entry), alignof(Entry))) Entry{key, value, nullptr};
   std::atomic<const Entry*>& bucket = dispatchTableOf(type).buckets[DispatchTable::bucketOf(key)];
+  types::LoadContext& home = type.loadContext();
+  void* memory = home.canRelyOn(key->loadContext())
+                     ? allocateIn(thread, home, sizeof(Entry), alignof(Entry))
+                     : &thread.shared().unloader.makeGuestEntry(bucket, home, key->loadContext());
+  auto* entry = new (memory) Entry{key, value, nullptr};
   const Entry* head = bucket.load(std::memory_order_acquire);
   do {
     entry->next = head == &kEmptyBucket ? nullptr : head;

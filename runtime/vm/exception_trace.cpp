@@ -1,4 +1,4 @@
-// A trace is a native int[]: a count, then that many return addresses, then spare room. One with no spare room is never
+// A trace is an array of words: a count, then that many return addresses, then spare room. One with no spare room is never
 // written again, which is all that freezing means.
 
 #include "runtime/vm/exception_trace.h"
@@ -65,6 +65,11 @@ void TraceRecorder::flush() {
   }
   std::copy_n(batch_.begin(), added, wordsOf(trace).subspan(1 + count).begin());
   __atomic_store_n(wordsOf(trace).data(), count + added, __ATOMIC_RELEASE);
+}
+
+std::span<const uintptr_t> returnAddressesIn(gc::Object* trace) {
+  if (trace->length() == 0) return {};
+  return wordsOf(trace).subspan(1, countOf(trace));
 }
 
 void clearTrace(Thread& thread, gc::Object* exception) {

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "runtime/vm/roots.h"
 
@@ -27,6 +28,7 @@ class TraceRecorder {
   size_t batched_ = 0;
 };
 
+std::span<const uintptr_t> returnAddressesIn(gc::Object* trace);  // a zero marks a boundary
 void clearTrace(Thread& thread, gc::Object* exception);
 
 }  // namespace cilbridge::vm

@@ -7,6 +7,7 @@
 #include "runtime/vm/dispatch.h"
 #include "runtime/vm/exception_dispatch.h"
 #include "runtime/vm/exceptions.h"
+#include "runtime/vm/lifetimes.h"
 #include "runtime/vm/mirrors.h"
 #include "runtime/vm/objects.h"
 #include "runtime/vm/runtime_call.h"
@@ -145,6 +146,7 @@ class PendingArguments final : ScopedRoots {
 };
 
 void compileCallee(Thread& thread, types::Method& method, uintptr_t* registers, std::byte* stackArguments) {
+  const Root context(thread, anchorOf(method.loadContext()));  // the caller may have let go of its delegate
   const types::Signature& signature = method.signature();
   const CallLayout layout = layOutCall(signature.hasThis ? &method.thisType() : nullptr, signature.parameters);
   const PendingArguments arguments(thread, layout, registers, stackArguments);

@@ -5,6 +5,7 @@
 #include "metadata/image.h"
 #include "runtime/vm/delegate_bodies.h"
 #include "runtime/vm/il_builder.h"
+#include "runtime/vm/lifetimes.h"
 #include "runtime/vm/objects.h"
 #include "runtime/vm/runtime_state.h"
 
@@ -17,7 +18,8 @@ using metadata::Opcode;
 class ImageSource final : public IlSource {
  public:
   explicit ImageSource(types::Method& method)
-      : module_(*method.module()),
+      : home_(method.loadContext()),
+        module_(*method.module()),
         context_(method.genericContext()),
         body_(module_.image().methodBody(method.token())) {
     if (!body_.localSignature.isNil()) locals_ = module_.resolveLocals(body_.localSignature, context_);
@@ -35,10 +37,11 @@ class ImageSource final : public IlSource {
     return module_.resolveCallSignature(token, context_);
   }
   gc::Object* resolveString(Thread& thread, metadata::Token token) const override {
-    return internString(thread, module_.image().userString(token));
+    return internLiteral(thread, home_, module_.image().userString(token));
   }
 
  private:
+  types::LoadContext& home_;
   types::Module& module_;
   types::GenericContext context_;
   metadata::MethodBody body_;

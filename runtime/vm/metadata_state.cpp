@@ -1,6 +1,5 @@
 #include "runtime/vm/metadata_state.h"
 
-#include "runtime/vm/roots.h"
 #include "runtime/vm/runtime_state.h"
 
 namespace cilbridge::vm {
@@ -53,13 +52,6 @@ void* allocateIn(Thread& thread, types::LoadContext& context, size_t size, size_
   ContextState& state = stateOf(thread, context);
   const std::lock_guard lock(state.mutex);
   return state.arena.allocate(size, alignment);
-}
-
-void keepAlive(Thread& thread, types::LoadContext& context, gc::Object* object) {
-  const gc::Handle handle = thread.shared().heap.handles().allocate(gc::HandleKind::Strong, object);
-  ContextState& state = stateOf(thread, context);
-  const std::lock_guard lock(state.mutex);
-  state.keptAlive.push_back(handle);
 }
 
 }  // namespace cilbridge::vm

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <memory>
 #include <mutex>
+#include <unordered_set>
 #include <vector>
 
 #include "gc/handles.h"
@@ -42,11 +43,24 @@ class OwnedOnce {
   std::atomic<T*> value_ = nullptr;
 };
 
+// What a collectible context has taken from its runtime, and gives back when it is unloaded.
+struct Holdings {
+  std::vector<gc::Handle> handles;
+  std::vector<const std::byte*> entries;
+  std::vector<std::span<const std::byte>> code;
+  std::vector<uint32_t> threadStaticIndices;
+  std::unordered_set<gc::Object*> literals;
+  size_t memoryPressure = 0;
+};
+
 struct ContextState {
-  std::mutex mutex;  // guards the next three
+  gc::Object* anchor = nullptr;  // see lifetimes.h; set before the context is used
+
+  std::mutex mutex;  // guards the next four
   Arena arena;
   std::vector<std::unique_ptr<CompiledMethod>> code;
-  std::vector<gc::Handle> keptAlive;
+  std::vector<std::pair<gc::Object*, types::Field*>> staticHolders;  // to name them in diagnostics
+  Holdings holdings;
   Extensions extensions;
 };
 
@@ -98,6 +112,15 @@ ModuleState& stateOf(Thread& thread, types::Module& module);
 TypeState& stateOf(Thread& thread, types::Type& type);
 MethodState& stateOf(Thread& thread, types::Method& method);
 FieldState& stateOf(Thread& thread, types::Field& field);
+
+// Lets `add` add to the context's Holdings, if it is collectible.
+template <class Add>
+void addHolding(Thread& thread, types::LoadContext& context, Add add) {
+  if (!context.isCollectible()) return;
+  ContextState& state = stateOf(thread, context);
+  const std::lock_guard lock(state.mutex);
+  add(state.holdings);
+}
 
 // Zeroed native memory that lives as long as the context.
 void* allocateIn(Thread& thread, types::LoadContext& context, size_t size, size_t alignment);

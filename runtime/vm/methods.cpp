@@ -10,7 +10,9 @@ namespace {
 const std::byte* entryStubOf(Thread& thread, types::Method& method) {
   std::atomic<const std::byte*>& entry = stateOf(thread, method).entry;
   if (const std::byte* known = entry.load(std::memory_order_acquire)) return known;
-  return publishOnce(entry, thread.shared().code.makeEntry(method));
+  const std::byte* made = thread.shared().code.makeEntry(method);
+  addHolding(thread, method.loadContext(), [&](Holdings& holdings) { holdings.entries.push_back(made); });
+  return publishOnce(entry, made);
 }
 
 }  // namespace
@@ -21,8 +23,11 @@ CompilerNotes& attachCompilerNotes(Thread& thread, types::Method& method, std::u
   return stateOf(thread, method).notes.publish(std::move(notes));
 }
 
-CodeSpace allocateCode(Thread& thread, types::Method& /*method*/, size_t size) {
-  return thread.shared().code.allocate(size);
+CodeSpace allocateCode(Thread& thread, types::Method& method, size_t size) {
+  const CodeSpace space = thread.shared().code.allocate(size);
+  addHolding(thread, method.loadContext(),
+             [&](Holdings& holdings) { holdings.code.emplace_back(space.executable, size); });
+  return space;
 }
 
 const CompiledMethod& publishCode(Thread& thread, std::unique_ptr<CompiledMethod> code) {

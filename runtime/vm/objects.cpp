@@ -29,15 +29,6 @@ uint32_t nextIdentityHash(Thread& thread) {
   return std::max((mixed ^ mixed >> kHalfWidth) & INT32_MAX, 1U);
 }
 
-// The string stays where it is from here on: by its placement, or by a pinning handle.
-gc::Object* addInterned(Thread& thread, gc::Object* string, gc::HandleKind kind) {
-  RuntimeState& shared = thread.shared();
-  const std::lock_guard lock(shared.internMutex);
-  const auto [entry, isNew] = shared.internedStrings.try_emplace(StringView(string).text(), string);
-  if (isNew) shared.heap.handles().allocate(kind, string);
-  return entry->second;
-}
-
 }  // namespace
 
 std::string StringView::utf8() const { return toUtf8(text()); }
@@ -54,25 +45,6 @@ int32_t ArrayView::lowerBoundOf(uint32_t dimension) const {
 
 void ArrayView::set(Thread& thread, size_t index, gc::Object* value) const {
   storeReference(thread, addressOf(index), value);
-}
-
-gc::Object* findInternedString(Thread& thread, std::u16string_view text) {
-  RuntimeState& shared = thread.shared();
-  const std::lock_guard lock(shared.internMutex);
-  const auto found = shared.internedStrings.find(text);
-  return found != shared.internedStrings.end() ? found->second : nullptr;
-}
-
-gc::Object* internString(Thread& thread, std::u16string_view text) {
-  if (gc::Object* found = findInternedString(thread, text)) return found;
-  const std::u16string copy(text);  // the text may be in an object that the allocation moves
-  gc::Object* string = allocateString(thread, std::ssize(copy), gc::Placement::Pinned);
-  std::copy(copy.begin(), copy.end(), StringView(string).data());
-  return addInterned(thread, string, gc::HandleKind::Strong);
-}
-
-gc::Object* internString(Thread& thread, gc::Object* string) {
-  return addInterned(thread, string, gc::HandleKind::Pinned);
 }
 
 void storeReference(Thread& thread, void* slot, gc::Object* value) {

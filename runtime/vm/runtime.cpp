@@ -1,7 +1,5 @@
 #include "runtime/vm/runtime.h"
 
-#include <tuple>
-
 #include "metadata/error.h"
 #include "registry-free-resolver/resolver.h"
 #include "runtime/vm/exception_dispatch.h"
@@ -32,11 +30,15 @@ Runtime::Runtime(std::unique_ptr<resolver::Resolver> resolver, const RuntimeOpti
 }
 
 Runtime::~Runtime() {
-  if (!shutDown()) {
-    std::ignore = state_.release();  // NOLINT(bugprone-unused-return-value): the remaining threads point into it
-    return;
-  }
+  const bool isUnused = shutDown();
+  CILBRIDGE_CHECK(isUnused, "a runtime that is not on the heap was destroyed while threads still use it");
   extensions_.clear();  // while they can still reach the runtime
+}
+
+void Runtime::operator delete(Runtime* runtime, std::destroying_delete_t /*unused*/) {
+  if (!runtime->shutDown()) return;
+  runtime->~Runtime();
+  ::operator delete(runtime);
 }
 
 const RuntimeOptions& Runtime::options() const { return state_->options; }

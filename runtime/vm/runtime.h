@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <new>
 #include <type_traits>
 
 #include "runtime/types/type_system.h"
@@ -29,8 +30,12 @@ struct RuntimeOptions {
 class Runtime {
  public:
   explicit Runtime(std::unique_ptr<resolver::Resolver> resolver, const RuntimeOptions& options = {});
-  // Shuts down. If a thread is still attached after that, the memory that it could touch is left in place.
+  // Both shut down. Threads that remain after that still point to the runtime, so `delete` then leaves it in place. The
+  // destructor cannot, and aborts: a runtime whose threads may be stuck in native code belongs on the heap.
   ~Runtime();
+  static void operator delete(Runtime* runtime, std::destroying_delete_t);
+  static void operator delete(void* memory) { ::operator delete(memory); }  // for a constructor that throws
+  static void* operator new(size_t size) { return ::operator new(size); }
   Runtime(const Runtime&) = delete;
   Runtime& operator=(const Runtime&) = delete;
 

@@ -3,8 +3,6 @@
 #include <atomic>
 #include <memory>
 #include <mutex>
-#include <string_view>
-#include <unordered_map>
 #include <vector>
 
 #include "gc/heap.h"
@@ -12,10 +10,12 @@
 #include "runtime/vm/core_members.h"
 #include "runtime/vm/finalizer_thread.h"
 #include "runtime/vm/gc_stress.h"
+#include "runtime/vm/literals.h"
 #include "runtime/vm/metadata_state.h"
 #include "runtime/vm/runtime.h"
 #include "runtime/vm/statics.h"
 #include "runtime/vm/thread_registry.h"
+#include "runtime/vm/unloader.h"
 #include "runtime/vm/wake_list.h"
 #include "runtime/vm/world.h"
 
@@ -38,10 +38,11 @@ struct RuntimeState {
 
   std::mutex initializationMutex;
   WakeList initializationWaiters;
-  std::atomic<uint32_t> lastThreadStaticIndex = 0;
 
-  std::mutex internMutex;
-  std::unordered_map<std::u16string_view, gc::Object*> internedStrings;
+  std::mutex threadStaticsMutex;
+  FreeRanges freeThreadStaticIndices{1, kMaxThreadStatics};
+
+  InternTable internedStrings{heap.handles()};
 
   gc::Handle spareOutOfMemory = nullptr;  // for when there is no room to make one
   std::atomic<uint64_t> thrownExceptions = 0;
@@ -52,7 +53,8 @@ struct RuntimeState {
   std::vector<std::unique_ptr<BodyProvider>> bodyProviders;
 
   std::mutex contextsMutex;
-  std::vector<std::unique_ptr<ContextState>> contexts;
+  std::vector<std::unique_ptr<ContextState>> contexts;  // the permanent ones
+  Unloader unloader{*this};
   ThreadRegistry threads;
   Extensions extensions;
 };

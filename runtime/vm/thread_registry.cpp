@@ -149,6 +149,9 @@ void ThreadRegistry::announceEnd(Thread& thread) {
     callbacks.swap(state.exitCallbacks);
   }
   for (const Thread::Callback& callback : callbacks) runAsTopLevel(thread, callback);
+  for (const CollectibleThreadStatic& value : std::exchange(state.collectibleStatics, {})) {
+    thread.shared().heap.handles().free(value.storage);
+  }
   if (state.managedObject != nullptr) thread.shared().heap.handles().free(std::exchange(state.managedObject, nullptr));
 }
 

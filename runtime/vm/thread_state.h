@@ -19,6 +19,13 @@ struct TypeState;
 struct ThreadStaticValue {
   void* address;
   std::span<const types::Scalar> pointerSlots;
+  types::Field* field;
+};
+
+// The value of a collectible type's thread static is in the heap, so that it does not hold its own context.
+struct CollectibleThreadStatic {
+  uint32_t index;
+  gc::Handle storage;  // dependent on the context's anchor
 };
 
 // The parts of a Thread that only this folder sees.
@@ -31,11 +38,13 @@ struct ThreadState {
   gc::Object* heldException = nullptr;  // from holdException to its dispatch; null stands for ShutdownRequested
   bool isForeignRaise = false;
   uint32_t exceptionsBeingMade = 0;
+  uint32_t speculations = 0;
   uint32_t hashState = 0;
   uint32_t stressCountdown = 0;
   Mapping threadStaticTable;
   Arena threadStaticMemory;
   std::vector<ThreadStaticValue> threadStaticRoots;
+  std::vector<CollectibleThreadStatic> collectibleStatics;
 
   const TypeState* awaitedType = nullptr;  // under RuntimeState::initializationMutex
 

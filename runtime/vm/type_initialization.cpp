@@ -4,6 +4,7 @@
 #include "runtime/vm/calls.h"
 #include "runtime/vm/exception_trace.h"
 #include "runtime/vm/exceptions.h"
+#include "runtime/vm/lifetimes.h"
 #include "runtime/vm/objects.h"
 #include "runtime/vm/runtime_state.h"
 #include "runtime/vm/statics.h"
@@ -80,7 +81,7 @@ void runInitializer(Thread& thread, types::Method& initializer, TypeState& state
     state.isInitialized.store(1, std::memory_order_release);
   } catch (const std::exception& cause) {
     gc::Object* failure = makeInitializationFailure(thread, initializer.owner(), cause);
-    state.initializationFailure = thread.shared().heap.handles().allocate(gc::HandleKind::Strong, failure);
+    state.initializationFailure = makeHandleIn(thread, initializer.loadContext(), gc::HandleKind::Strong, failure);
   }
 }
 
