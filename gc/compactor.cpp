@@ -32,7 +32,12 @@ void forEachStart(uint64_t starts, size_t firstWord, const Visit& visit) {
 }  // namespace
 
 Compactor::Compactor(Spaces& spaces, bool isExhaustive, HiddenReferences* hidden)
-    : spaces_(spaces), blocks_(spaces.blocks), isExhaustive_(isExhaustive), hidden_(hidden), hiddenFlag_(hidden != nullptr ? HiddenReferences::kShapeFlag : 0), runs_(blocks_.runs()) {
+    : spaces_(spaces),
+      blocks_(spaces.blocks),
+      isExhaustive_(isExhaustive),
+      hidden_(hidden),
+      hiddenFlag_(hidden != nullptr ? HiddenReferences::kShapeFlag : 0),
+      runs_(blocks_.runs()) {
   blocks_.takeYoungRuns();
   for (const BlockIndex index : runs_) {
     blocks_.clearStarts(index);

@@ -78,7 +78,8 @@ void HeapState::collectYoung(const RootSet& roots, CollectionRecord& record) {
   policy.afterMinor(edenBytes, evacuator.tracedBytes());
 }
 
-void HeapState::collectAll(const RootSet& roots, HiddenReferences* hidden, bool isExhaustive, CollectionRecord& record) {
+void HeapState::collectAll(const RootSet& roots, HiddenReferences* hidden, bool isExhaustive,
+                           CollectionRecord& record) {
   Compactor compactor(*spaces, isExhaustive, hidden);
   record.pinnedObjects = Collection(compactor, blocks, handles, finalization, true).run(roots);
   record.generation = kMaxGeneration;

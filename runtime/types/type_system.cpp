@@ -56,7 +56,8 @@ TypeSystem::~TypeSystem() = default;
 LoadContext& TypeSystem::makeContext(std::string name, Lifetime lifetime) {
   LoadContext* context = nullptr;
   lock_->run([&] {
-    const uint64_t serial = ++lastSerial_ + (lifetime == Lifetime::Collectible ? LoadContext::kFirstCollectibleSerial : 0);
+    const uint64_t serial =
+        ++lastSerial_ + (lifetime == Lifetime::Collectible ? LoadContext::kFirstCollectibleSerial : 0);
     context = contexts_.emplace_back(std::make_unique<LoadContext>(*this, std::move(name), serial)).get();
     context->setHooks(defaultContext_->hooks());
   });

@@ -95,7 +95,7 @@ class LoadContext {
   void dependOn(LoadContext& other) {
     if (!canRelyOn(other)) addDependency(other);
   }
-  std::vector<LoadContext*> dependencies() const;  // the direct ones; a permanent context lists none
+  std::vector<LoadContext*> dependencies() const;                   // the direct ones; a permanent context lists none
   bool isNeededForever() const { return isNeededForever_.load(); }  // a permanent context depends on it
 
   // The hooks must outlive their use. A new context starts with those of the default one.

@@ -23,7 +23,7 @@ class CodeHeap {
   // A stub that has not been redirected jumps to `firstCallTarget` with its Method in r11.
   explicit CodeHeap(const void* firstCallTarget);
 
-  CodeSpace allocate(size_t size);  // throws std::bad_alloc when full
+  CodeSpace allocate(size_t size);             // throws std::bad_alloc when full
   void free(std::span<const std::byte> code);  // as it was allocated; no thread may run or look up any of it
   void publish(const CompiledMethod& code);
   const CompiledMethod* find(const void* pc) const {
@@ -49,8 +49,8 @@ class CodeHeap {
 
   Mapping writable_;
   Mapping executable_;
-  Mapping owners_;                           // one for each granule
-  std::mutex mutex_;  // for the free ranges
+  Mapping owners_;                                 // one for each granule
+  std::mutex mutex_;                               // for the free ranges
   FreeRanges freeStubs_{kGranule, kStubAreaSize};  // after the jump that they all share
   FreeRanges freeCode_{kStubAreaSize, kSize};
   std::atomic<size_t> stubsEnd_ = 0;  // none has been made past it

@@ -22,7 +22,8 @@ CoreMembers::CoreMembers(types::TypeSystem& types)
     : string(types.core(types::CoreType::String)),
       exception(types.core(types::CoreType::Exception)),
       wrappedException(types.coreType("System.Runtime.CompilerServices", "RuntimeWrappedException")),
-      traceVector(withHiddenReferences(types.coreType("System", "RuntimeMethodHandleInternal").pointerType().vectorType())),
+      traceVector(
+          withHiddenReferences(types.coreType("System", "RuntimeMethodHandleInternal").pointerType().vectorType())),
       anchor(withHiddenReferences(types.coreType("System.Reflection", "LoaderAllocator"))),
       dynamicCastable(types.coreType("System.Runtime.InteropServices", "IDynamicInterfaceCastable")),
       multicastDelegate(types.core(types::CoreType::MulticastDelegate)),
@@ -34,7 +35,8 @@ CoreMembers::CoreMembers(types::TypeSystem& types)
       delegateTarget(fieldNamed(types.core(types::CoreType::Delegate), "_target")),
       delegateCode(fieldNamed(types.core(types::CoreType::Delegate), "_methodPtr")),
       delegateAuxiliaryCode(fieldNamed(types.core(types::CoreType::Delegate), "_methodPtrAux")),
-      delegateCodeOffsets{delegateCode.offset() + types::object_layout::kData, delegateAuxiliaryCode.offset() + types::object_layout::kData} {}
+      delegateCodeOffsets{delegateCode.offset() + types::object_layout::kData,
+                          delegateAuxiliaryCode.offset() + types::object_layout::kData} {}
 
 types::Method& methodNamed(types::Type& type, std::string_view name, size_t parameterCount) {
   return requireMethod(type.findMethod(name, parameterCount), type, name);

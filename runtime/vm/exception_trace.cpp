@@ -1,5 +1,5 @@
-// A trace is an array of words: a count, then that many return addresses, then spare room. One with no spare room is never
-// written again, which is all that freezing means.
+// A trace is an array of words: a count, then that many return addresses, then spare room. One with no spare room is
+// never written again, which is all that freezing means.
 
 #include "runtime/vm/exception_trace.h"
 

@@ -15,7 +15,8 @@ constexpr std::string_view kThroughAssembly;
 // Threads that race each make a mirror, and all but the winner's become garbage. `fill` must not collect.
 template <class Stored, class Fill>
 gc::Object* findOrMakeMirror(Thread& thread, std::atomic<Stored*>& slot, types::LoadContext& context,
-                             std::string_view nameSpace, std::string_view name, std::string_view anchorField, Fill fill) {
+                             std::string_view nameSpace, std::string_view name, std::string_view anchorField,
+                             Fill fill) {
   if (Stored* known = slot.load(std::memory_order_acquire)) return static_cast<gc::Object*>(known);
   gc::Object* made = allocateObject(thread, thread.types().coreType(nameSpace, name), gc::Placement::Pinned);
   fill(made);
