@@ -44,7 +44,8 @@ bool mayInline(const Frame& caller, types::Method& callee) {
       context.lessons.notToInline.contains(&callee)) {
     return false;
   }
-  for (const Frame* frame = &caller; frame != nullptr; frame = frame->caller) {
+  // A method may be inlined into itself once, which halves the calls of a recursion.
+  for (const Frame* frame = &caller; frame->caller != nullptr; frame = frame->caller) {
     if (&frame->method == &callee) return false;
   }
   return callee.module() == nullptr || vm::isModuleInitialized(context.thread, *callee.module());

@@ -2,6 +2,8 @@
 
 #include "gc/barrier.h"
 #include "jit/import/boxing.h"
+#include "metadata/arena.h"
+#include "metadata/attributes.h"
 #include "metadata/error.h"
 
 namespace cilbridge::jit {
@@ -19,6 +21,36 @@ void markCardsOfBlock(Builder& builder, types::Type& type, Value* base, int64_t 
     builder.markCard(base, offset + *first);
     if (end - first > 1) builder.markCard(base, offset + end[-1]);
     first = end;
+  }
+}
+
+constexpr size_t kMostScalarsCopiedSingly = 10;
+
+// False if there are too many, or if they may not be all that the value holds.
+bool listScalars(types::Type& type, uint32_t offset, std::vector<types::Scalar>& scalars) {
+  if (!travelsInMemory(type)) {
+    for (const types::Scalar& part : type.scalarParts()) scalars.push_back({offset + part.offset, part.storage});
+    return scalars.size() <= kMostScalarsCopiedSingly;
+  }
+  if ((type.attributes() & metadata::TypeAttributes::kExplicitLayout) != 0) return false;
+  uint32_t end = 0;
+  for (types::Field* field : type.fields()) {
+    if (field->isStatic()) continue;
+    if (!listScalars(field->type(), offset + field->offset(), scalars)) return false;
+    end = std::max(end, field->offset() + field->type().size());
+  }
+  return scalars.size() > types::kMaxScalarParts && alignUp(end, type.alignment()) == type.size();
+}
+
+// A slot that is copied scalar by scalar can still be promoted.
+void copyStruct(Context& context, types::Type& type, Value* to, Value* from) {
+  Builder& builder = context.builder;
+  std::vector<types::Scalar> scalars;
+  const bool touchesSlot = to->op == Op::SlotAddress || from->op == Op::SlotAddress;
+  if (!context.optimizes || !touchesSlot || !listScalars(type, 0, scalars))
+    return builder.copyBlock(to, from, type.size());
+  for (const types::Scalar& scalar : scalars) {
+    builder.store(scalar.storage, to, scalar.offset, builder.load(scalar.storage, from, scalar.offset));
   }
 }
 
@@ -83,7 +115,7 @@ void storeValue(Context& context, types::Type& type, Value* base, int64_t offset
   const Operand stored = coerce(context, operand, type);
   if (stored.form == Operand::Form::Memory) {
     builder.nullCheck(base);
-    builder.copyBlock(builder.offset(base, offset), stored.value(), type.size());
+    copyStruct(context, type, builder.offset(base, offset), stored.value());
     markCardsOfBlock(builder, type, base, offset);
     return;
   }
@@ -110,7 +142,7 @@ Operand owned(Context& context, const Operand& operand) {
   Operand copy = operand;
   copy.values[0] = newTemporary(context, *operand.type);
   copy.isBorrowed = false;
-  context.builder.copyBlock(copy.value(), operand.value(), operand.type->size());
+  copyStruct(context, *operand.type, copy.value(), operand.value());
   return copy;
 }
 

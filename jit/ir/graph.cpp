@@ -92,6 +92,17 @@ void Graph::removePredecessor(Block* block, const Block* predecessor) {
   }
 }
 
+Block* Graph::splitEdge(Block* from, Block* to) {
+  Block* middle = newBlock(to->clause);
+  middle->values.push_back(newValue(Op::Jump, Kind::Void));
+  middle->terminator().block = middle;
+  middle->predecessors.push_back(from);
+  middle->successors.push_back(to);
+  *std::find(from->successors.begin(), from->successors.end(), to) = middle;
+  to->predecessors[to->indexOfPredecessor(from)] = middle;
+  return middle;
+}
+
 void Graph::keepOnlySuccessor(Block* block, size_t index) {
   for (size_t i = 0; i < block->successors.size(); i++) {
     if (i != index) removePredecessor(block->successors[i], block);

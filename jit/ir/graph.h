@@ -91,6 +91,7 @@ class Graph {
 
   static void addEdge(Block* from, Block* to);
   static void removePredecessor(Block* block, const Block* predecessor);  // and the phis' operands for it
+  Block* splitEdge(Block* from, Block* to);                               // the new block belongs where `to` does
   static void keepOnlySuccessor(Block* block, size_t index);              // its terminator becomes a jump
   void applyReplacements();
 

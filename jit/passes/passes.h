@@ -12,6 +12,9 @@ void threadJumps(Graph& graph);
 // Turns slots whose address goes nowhere into SSA values, field by field.
 void promoteSlots(Graph& graph);
 
+// Gives an object that is used only for its fields a slot in place of its allocation.
+void replaceAllocations(Graph& graph);
+
 // Folds every instruction again, drops redundant phis and decided branches, and joins straight runs of blocks.
 void simplify(Graph& graph);
 
@@ -23,6 +26,12 @@ void forwardLoads(Graph& graph);
 
 // Removes null checks, range checks and branches whose outcome follows from those that dominate them.
 void removeRedundantChecks(Graph& graph);
+
+// Moves what is the same on every iteration out of loops.
+void hoistInvariants(Graph& graph);
+
+// Turns a branch that only chooses between values into conditional moves.
+void convertBranches(Graph& graph);
 
 // Turns division by a constant into multiplication and shifts.
 void reduceDivisions(Graph& graph);

@@ -19,6 +19,8 @@ struct SlotVariable {
   std::vector<Block*> readers;  // blocks that read it before they write it
   std::vector<Block*> writers;
   bool isReadByHandler = false;
+
+  bool straddles(int64_t boundary) const { return offset < boundary && boundary < offset + sizeOf(storage); }
 };
 
 bool accessesSlot(const Value& value) {
@@ -73,12 +75,27 @@ class Promotion {
         }
       }
     }
+    for (std::vector<uint32_t>& indices : variablesOfSlot_) {
+      std::sort(indices.begin(), indices.end(),
+                [&](uint32_t a, uint32_t b) { return variables_[a].offset < variables_[b].offset; });
+    }
+    for (const Value* clearing : clearings_) {
+      const int64_t start = offsetInSlot(*clearing);
+      for (const uint32_t index : variablesOfSlot_[clearing->base()->slot->id]) {
+        if (variables_[index].straddles(start) || variables_[index].straddles(start + clearing->constant)) {
+          isPromotable_[clearing->base()->slot->id] = false;
+        }
+      }
+    }
   }
 
   bool noteAccess(const Value& access) {
     Slot* slot = access.base()->slot;
     const int64_t offset = offsetInSlot(access);
-    if (access.op == Op::ZeroBlock) return offset == 0 && access.constant == slot->size;
+    if (access.op == Op::ZeroBlock) {
+      clearings_.push_back(&access);
+      return offset >= 0 && offset + access.constant <= slot->size;
+    }
     const int64_t end = offset + sizeOf(access.storage);
     if (access.isIndexed() || access.has(Value::kVolatile) || offset < 0 || end > slot->size) return false;
 
@@ -98,9 +115,11 @@ class Promotion {
   std::span<const uint32_t> variablesTouchedBy(const Value& value) const {
     if (!isPromoted(value)) return {};
     const std::vector<uint32_t>& all = variablesOfSlot_[value.base()->slot->id];
-    if (value.op == Op::ZeroBlock) return all;
-    const auto isAccessed = [&](uint32_t index) { return variables_[index].offset == offsetInSlot(value); };
-    return {std::find_if(all.begin(), all.end(), isAccessed), 1};
+    const auto firstFrom = [&](int64_t offset) {
+      return std::find_if(all.begin(), all.end(), [&](uint32_t index) { return variables_[index].offset >= offset; });
+    };
+    const int64_t start = offsetInSlot(value);
+    return {firstFrom(start), firstFrom(start + (value.op == Op::ZeroBlock ? value.constant : 1))};
   }
 
   bool isPromoted(const Value& value) const { return accessesSlot(value) && isPromotable_[value.base()->slot->id]; }
@@ -211,6 +230,7 @@ class Promotion {
   Builder builder_;
   std::vector<SlotVariable> variables_;
   std::vector<std::vector<uint32_t>> variablesOfSlot_;
+  std::vector<const Value*> clearings_;
   std::vector<bool> isPromotable_;
   std::vector<std::vector<uint32_t>> liveIn_;  // by block, ascending
   std::vector<std::vector<Binding>> atExit_;   // by block, ascending

@@ -27,22 +27,51 @@ bool implies(Condition known, Condition wanted) {
   }
 }
 
-bool isSmallStep(const Value* value, const Value* from, int64_t step) {
-  return value->op == Op::Add && value->operand(0) == from && value->operand(1)->isNumber(step);
+// Where a loop that tests at its start goes on.
+const Block* blockWhereBelowSomething(const Value& phi) {
+  const Value& branch = phi.block->terminator();
+  if (branch.op != Op::Branch || branch.operand(0) != &phi) return nullptr;
+  if (branch.condition != Condition::Lt && branch.condition != Condition::Ge) return nullptr;
+  const Block* body = phi.block->successors[branch.condition == Condition::Lt ? 0 : 1];
+  return body->predecessors.size() == 1 ? body : nullptr;
 }
 
-// A counter that starts at zero or above, and goes up by one only while it is below something, never wraps.
-bool isCountingUp(const Value* phi) {
-  if (phi->op != Op::Phi) return false;
-  const Block* header = phi->block;
-  const Value& branch = header->terminator();
-  if (branch.op != Op::Branch || branch.operand(0) != phi) return false;
-  if (branch.condition != Condition::Lt && branch.condition != Condition::Ge) return false;
-  const Block* body = header->successors[branch.condition == Condition::Lt ? 0 : 1];
-  return body->predecessors.size() == 1 &&
-         std::all_of(phi->operands.begin(), phi->operands.end(), [&](const Value* input) {
-           return isNonNegative(input) || (isSmallStep(input, phi, 1) && dominates(body, input->block));
-         });
+// A counter that starts at zero or above, and goes up by one only where it is below something, never wraps.
+bool isCountingUp(const Value& phi, const Block* whereBelow) {
+  return std::all_of(phi.operands.begin(), phi.operands.end(), [&](const Value* input) {
+    const bool isIncrement = input->op == Op::Add && input->operand(0) == &phi && input->operand(1)->isNumber(1);
+    return isNonNegative(input) || (isIncrement && whereBelow != nullptr && dominates(whereBelow, input->block));
+  });
+}
+
+// What a branch tells about the edge that leads from it to `block`.
+std::optional<Test> testOnEdge(const Block* predecessor, const Block* block) {
+  if (predecessor->terminator().op != Op::Branch || predecessor->successors[0] == predecessor->successors[1]) return {};
+  Test test = testOf(predecessor->terminator());
+  if (predecessor->successors[0] != block) test.condition = negate(test.condition, test.a->kind);
+  return test;
+}
+
+// The bound that an edge's input to a phi has been found to be below.
+Value* boundOnEdge(const Value& phi, size_t edge) {
+  const std::optional<Test> test = testOnEdge(phi.block->predecessors[edge], phi.block);
+  if (!test) return nullptr;
+  if (test->condition == Condition::Lt && isSame(test->a, phi.operand(edge))) return test->b;
+  return test->condition == Condition::Gt && isSame(test->b, phi.operand(edge)) ? test->a : nullptr;
+}
+
+// In a loop that tests at its end, the counter is below the bound on every way in.
+Value* boundOnAllEdges(const Value& phi) {
+  Value* bound = nullptr;
+  for (size_t edge = 0; edge < phi.operands.size() && bound == nullptr; edge++) bound = boundOnEdge(phi, edge);
+  // A bound made in the block that the phi starts, or after it, is the last iteration's.
+  if (bound == nullptr || (!bound->isFloating() && dominates(phi.block, bound->block))) return nullptr;
+  for (size_t edge = 0; edge < phi.operands.size(); edge++) {
+    const Value* own = boundOnEdge(phi, edge);
+    Test isBelow{Condition::Lt, phi.operand(edge), bound};
+    if (!(own != nullptr && isSame(own, bound)) && decide(isBelow) != true) return nullptr;
+  }
+  return bound;
 }
 
 class Prover {
@@ -53,9 +82,7 @@ class Prover {
     for (Block* block : graph_.blocks) {
       block_ = block;
       learnFromBranch();
-      for (Value* phi : block->phis()) {
-        if (isCountingUp(phi)) phi->flags |= Value::kNonNegative;
-      }
+      for (Value* phi : block->phis()) learnFromPhi(*phi);
       std::erase_if(block->values, [&](Value* value) { return visit(*value); });
       decideBranch();
     }
@@ -71,11 +98,14 @@ class Prover {
 
   void learnFromBranch() {
     if (block_->predecessors.size() != 1) return;
-    const Block* predecessor = block_->predecessors[0];
-    if (predecessor->terminator().op != Op::Branch) return;
-    Test test = testOf(predecessor->terminator());
-    if (predecessor->successors[0] != block_) test.condition = negate(test.condition, test.a->kind);
-    learn(test);
+    if (const std::optional<Test> test = testOnEdge(block_->predecessors[0], block_)) learn(*test);
+  }
+
+  void learnFromPhi(Value& phi) {
+    if (!isInteger(phi.kind)) return;
+    Value* bound = boundOnAllEdges(phi);
+    if (bound != nullptr) learn({Condition::Lt, &phi, bound});
+    if (isCountingUp(phi, bound != nullptr ? block_ : blockWhereBelowSomething(phi))) phi.flags |= Value::kNonNegative;
   }
 
   template <class Predicate>

@@ -1,0 +1,37 @@
+#include "jit/ir/aliasing.h"
+
+namespace cilbridge::jit {
+
+namespace {
+
+bool isField(const Value& access) {
+  return access.base()->kind == Kind::Ref && !access.isIndexed() && !access.has(Value::kElement);
+}
+
+// The frame, a static and the heap lie apart. Zero for a pointer that could lead anywhere.
+uintptr_t regionOf(const Value* base) {
+  if (base->op == Op::SlotAddress) return reinterpret_cast<uintptr_t>(base->slot);
+  if (base->names(Symbol::Role::Static)) return base->constant;
+  return base->kind == Kind::Ref ? 1 : 0;
+}
+
+}  // namespace
+
+bool haveSameBase(const Value& a, const Value& b) {
+  return isSame(a.base(), b.base()) && a.isIndexed() == b.isIndexed() &&
+         (!a.isIndexed() || (isSame(a.index(), b.index()) && a.shift == b.shift));
+}
+
+bool mayOverlap(const Value& a, const Value& b) {
+  if (haveSameBase(a, b) || (isField(a) && isField(b))) {
+    return a.constant < b.constant + sizeOf(b.storage) && b.constant < a.constant + sizeOf(a.storage);
+  }
+  const uintptr_t first = regionOf(a.base());
+  const uintptr_t second = regionOf(b.base());
+  if (first != 0 && second != 0 && first != second) return false;
+  // An array's first element also goes by a field's name (RawArrayData.Data), and a reference is never a number.
+  return a.storage == b.storage || !(isField(a) || isField(b)) ||
+         (a.storage != Storage::Reference && b.storage != Storage::Reference);
+}
+
+}  // namespace cilbridge::jit

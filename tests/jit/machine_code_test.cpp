@@ -1,0 +1,63 @@
+#include "jit/x64/machine_code.h"
+
+#include "graph_fixture.h"
+#include "jit/passes/passes.h"
+
+namespace cilbridge::jit {
+namespace {
+
+using testing::IsEmpty;
+using testing::SizeIs;
+
+class CodeGeneration : public GraphTest {
+ protected:
+  void call() {
+    Value* instruction = build.make(Op::Call, Kind::Void, {build.int64(INT32_MAX)});
+    instruction->plan = graph.keep(CallPlan{});
+    build.append(instruction);
+  }
+
+  MachineCode generate() {
+    run({removeDeadCode});
+    layOutBlocks(graph);
+    return generateCode(graph, false);
+  }
+};
+
+TEST_F(CodeGeneration, AReferenceThatOutlivesACallIsReportedInTheFrame) {
+  call();
+  returnValue(object);
+  const MachineCode code = generate();
+  ASSERT_THAT(code.description->safepoints, SizeIs(1));
+  EXPECT_EQ(code.description->safepoints[0].referenceRegisters, 0);
+  ASSERT_THAT(code.description->safepointRoots, SizeIs(1));
+  EXPECT_EQ(code.description->safepointRoots[0].kind, vm::RootKind::Reference);
+}
+
+TEST_F(CodeGeneration, ADeadReferenceIsNotReported) {
+  Value* field = build.load(Storage::I4, object, 8);
+  call();
+  returnValue(field);
+  EXPECT_THAT(generate().description->safepointRoots, IsEmpty());
+}
+
+TEST_F(CodeGeneration, APollReportsReferencesInTheirRegisters) {
+  build.emit(Op::Poll, Kind::Void, {});
+  returnValue(object);
+  const MachineCode code = generate();
+  ASSERT_THAT(code.description->safepoints, SizeIs(1));
+  EXPECT_EQ(code.description->safepoints[0].referenceRegisters, 1U << unsigned(Register::Rdi));
+}
+
+TEST_F(CodeGeneration, ASymbolsAddressIsLeftToARelocation) {
+  const int subject = 0;
+  returnValue(graph.symbol(Kind::I64, {Symbol::Role::Static, &subject}, &subject));
+  const MachineCode code = generate();
+  ASSERT_THAT(code.relocations, SizeIs(1));
+  EXPECT_EQ(code.relocations[0].symbol.subject, &subject);
+  const auto field = code.bytes.begin() + code.relocations[0].offset;
+  EXPECT_THAT(std::vector(field, field + sizeof(void*)), testing::Each(0));
+}
+
+}  // namespace
+}  // namespace cilbridge::jit
