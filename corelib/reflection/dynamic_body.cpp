@@ -86,8 +86,7 @@ struct ResolverClause {
 
 class DynamicSource final : public vm::IlSource {
  public:
-  DynamicSource(ManagedResolver& resolver, types::LoadContext& context, bool checksAccess)
-      : checksAccess_(checksAccess) {
+  DynamicSource(ManagedResolver& resolver, types::LoadContext& context) {
     int32_t initLocals = 0;
     int32_t clauseCount = 0;
     code_ = resolver.callForBytes("GetCodeInfo", &body_.maxStack, &initLocals, &clauseCount);
@@ -113,7 +112,8 @@ class DynamicSource final : public vm::IlSource {
 
   const metadata::MethodBody& body() const override { return body_; }
   std::span<const types::Module::Local> locals() const override { return locals_; }
-  bool checksAccess() const override { return checksAccess_; }
+  // As under CoreCLR, whatever skipVisibility says. The framework's own dynamic methods rely on it.
+  bool checksAccess() const override { return false; }
 
   Type& resolveType(Token token) const override { return memberAs<Type>(resolveMember(token), token); }
   Method& resolveMethod(Token token) const override { return memberAs<Method>(resolveMember(token), token); }
@@ -188,21 +188,15 @@ class DynamicSource final : public vm::IlSource {
   ByToken<Member> members_;
   ByToken<const types::Signature*> signatures_;
   ByToken<std::u16string> strings_;
-  bool checksAccess_;
 };
-
-DynamicScope askForScope(Thread& thread, ManagedResolver& resolver) {
-  constexpr int32_t kSkipsVisibility = 0x3;  // either of Resolver's two ways
-  int32_t flags = 0;
-  Object* owner = resolver.call("GetJitContext", &flags);
-  return {owner != nullptr ? &vm::typeOfMirror(thread, owner) : nullptr, (flags & kSkipsVisibility) == 0};
-}
 
 }  // namespace
 
-DynamicScope readDynamicScope(Thread& thread, Object* resolver) {
+Type* readDynamicOwner(Thread& thread, Object* resolver) {
   ManagedResolver managed(thread, resolver);
-  return askForScope(thread, managed);
+  int32_t securityFlags = 0;
+  Object* owner = managed.call("GetJitContext", &securityFlags);
+  return owner != nullptr ? &vm::typeOfMirror(thread, owner) : nullptr;
 }
 
 const types::Signature& readDynamicSignature(Thread& thread, Object* resolver, types::LoadContext& context,
@@ -213,7 +207,7 @@ const types::Signature& readDynamicSignature(Thread& thread, Object* resolver, t
 
 DynamicBody readDynamicBody(Thread& thread, Object* resolver, types::LoadContext& context) {
   ManagedResolver managed(thread, resolver);
-  auto source = std::make_unique<DynamicSource>(managed, context, askForScope(thread, managed).checksAccess);
+  auto source = std::make_unique<DynamicSource>(managed, context);
   std::vector<Method*> callees = source->callees();
   return {std::move(source), std::move(callees)};
 }

@@ -10,12 +10,8 @@
 
 namespace cilbridge::corelib {
 
-// What a DynamicMethod's System.Resolver says of it.
-struct DynamicScope {
-  types::Type* owner;  // null if the method belongs to a module
-  bool checksAccess;
-};
-DynamicScope readDynamicScope(vm::Thread& thread, gc::Object* resolver);
+// The type that a DynamicMethod's System.Resolver says that it belongs to. Null if that is a module.
+types::Type* readDynamicOwner(vm::Thread& thread, gc::Object* resolver);
 
 const types::Signature& readDynamicSignature(vm::Thread& thread, gc::Object* resolver, types::LoadContext& context,
                                              metadata::Blob signature);

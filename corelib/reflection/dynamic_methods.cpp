@@ -1,18 +1,13 @@
-// DynamicMethod, and the empty dynamic assembly that hosts the anonymous ones.
+// DynamicMethod.
 
 #include "corelib/reflection/dynamic_methods.h"
 
-#include <algorithm>
 #include <mutex>
-#include <random>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
-#include "corelib/reflection/assembly_names.h"
 #include "corelib/reflection/dynamic_body.h"
-#include "corelib/reflection/empty_image.h"
-#include "corelib/reflection/load_contexts.h"
 #include "corelib/reflection/subjects.h"
 #include "corelib/reflection/support.h"
 #include "gc/heap.h"
@@ -49,7 +44,7 @@ Object* getResolver(Thread& thread, Method* method) {
 
 void createDynamicMethod(Thread& thread, QCallModule module, const char* name, const uint8_t* signature, int32_t length,
                          ObjectHandleOnStack resolver, ObjectHandleOnStack result) {
-  types::Type* given = readDynamicScope(thread, resolver.get()).owner;
+  types::Type* given = readDynamicOwner(thread, resolver.get());
   types::Type& owner = given != nullptr ? *given : module.module->globalType();
   types::LoadContext& context = owner.loadContext();
   Method& method = context.makeSyntheticMethod(
@@ -63,27 +58,6 @@ void createDynamicMethod(Thread& thread, QCallModule module, const char* name, c
 void destroyDynamicMethod(Thread& thread, Method* method) {
   const gc::Handle handle = dynamicStateOf(thread, *method)->resolver.exchange(nullptr);
   if (handle != nullptr) thread.runtime().heap().handles().free(handle);
-}
-
-metadata::Guid randomGuid() {
-  std::random_device source;
-  metadata::Guid guid;
-  std::generate(guid.begin(), guid.end(), [&] { return static_cast<uint8_t>(source()); });
-  return guid;
-}
-
-void createDynamicAssembly(Thread& thread, ObjectHandleOnStack hostMirror, const AssemblyNameParts* parts,
-                           uint32_t hashAlgorithm, int32_t /*access*/, ObjectHandleOnStack result) {
-  const metadata::AssemblyName name = parts->toName();
-  types::TypeSystem& system = thread.types();
-  types::LoadContext& host = hostMirror.get() != nullptr ? contextOfMirror(hostMirror.get()) : system.defaultContext();
-  types::LoadContext& context = system.makeContext(name.name);
-  managedSideOf(thread, context).hostOfDynamicAssembly = &host;
-
-  const metadata::AssemblyRow row{hashAlgorithm, parts->version, parts->flags, parts->keyOrTokenBytes(),
-                                  name.name,     name.culture};
-  types::Assembly& assembly = context.loadBytes(makeEmptyImage(row, {"RefEmit_InMemoryManifestModule", randomGuid()}));
-  result.set(vm::runtimeAssemblyOf(thread, assembly));
 }
 
 }  // namespace
@@ -116,7 +90,6 @@ void addDynamicMethods(EntryPoints& table) {
   table.fcall("System.RuntimeMethodHandle::GetResolver", vm::guarded<&getResolver>);
   table.qcall("RuntimeMethodHandle_Destroy", vm::guarded<&destroyDynamicMethod>);
   table.qcall("ModuleHandle_GetDynamicMethod", vm::guarded<&createDynamicMethod>);
-  table.qcall("AppDomain_CreateDynamicAssembly", vm::guarded<&createDynamicAssembly>);
 }
 
 }  // namespace cilbridge::corelib

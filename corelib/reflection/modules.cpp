@@ -55,6 +55,7 @@ void getFullyQualifiedName(Thread& thread, QCallModule handle, StringHandleOnSta
 }
 
 void getModuleType(Thread& thread, QCallModule handle, ObjectHandleOnStack result) {
+  if (!handle.module->isFinished({Table::TypeDef, 1})) return;
   result.set(vm::runtimeTypeOf(thread, handle.module->globalType()));
 }
 

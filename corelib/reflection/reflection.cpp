@@ -1,5 +1,6 @@
 #include "corelib/reflection/reflection.h"
 
+#include "corelib/emit/emit.h"
 #include "corelib/reflection/subjects.h"
 
 namespace cilbridge::corelib {
@@ -10,6 +11,7 @@ void addReflection(EntryPoints& entryPoints) {
   addCustomAttributes(entryPoints);
   addDelegates(entryPoints);
   addDynamicMethods(entryPoints);
+  addEmit(entryPoints);
   addEnums(entryPoints);
   addFieldHandles(entryPoints);
   addInvocation(entryPoints);
