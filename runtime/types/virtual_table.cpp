@@ -9,6 +9,7 @@
 #include "runtime/types/load_errors.h"
 #include "runtime/types/loader_lock.h"
 #include "runtime/types/store.h"
+#include "runtime/types/variance.h"
 
 namespace cilbridge::types {
 
@@ -54,6 +55,18 @@ bool mayOverride(Method& body, Method& declaration) {
   return &result == &promised || (!result.isValueType() && isCompatibleWith(result, promised));
 }
 
+// ECMA-335 II.10.1.3. The interfaces that it inherits are the concern of the types that list them.
+void checkAccessToBases(Type& definition) {
+  const auto check = [&](Type& base) {
+    if (!canAccess(definition, base)) failTypeLoad(definition, "access is denied to '" + base.displayName() + "'");
+  };
+  if (Type* base = definition.baseType()) check(*base);
+  Module& module = *definition.module();
+  for (const Token row : module.image().interfaceImplsOf(definition.token())) {
+    check(module.resolveTypeUnchecked(module.image().interfaceImpl(row).interface, {definition.typeArguments(), {}}));
+  }
+}
+
 class VirtualTableBuilder {
  public:
   explicit VirtualTableBuilder(Type& definition) : type_(definition), image_(definition.module()->image()) {
@@ -62,6 +75,10 @@ class VirtualTableBuilder {
   }
 
   const VirtualTable& build() {
+    if (!type_.module()->assembly().isFramework()) {
+      checkAccessToBases(type_);
+      checkVariance(type_);
+    }
     for (const Token token : image_.methodsOf(type_.token())) declare(token);
     std::sort(declared_.begin(), declared_.end(),
               [](const Declared& left, const Declared& right) { return left.token.value < right.token.value; });
@@ -96,10 +113,32 @@ class VirtualTableBuilder {
         if (candidate.name != row.name) continue;
         if (!methodSignaturesMatch(viewIn(type_, row.signature), viewIn(*level, candidate.signature))) continue;
         checkOverridable(*level, candidate, row.name);
+        if (!type_.module()->assembly().isFramework() && narrowsAccess(row.flags, *level, candidate.attributes)) {
+          failBadMethod(type_, row.name, "cannot reduce the access of the method that it overrides");
+        }
         return &candidate;
       }
     }
     return nullptr;
+  }
+
+  // The table of ECMA-335 II.10.3.3. A MethodImpl is exempt from it.
+  bool narrowsAccess(uint32_t attributes, Type& owner, uint32_t overriddenAttributes) {
+    using Access = MethodAttributes;
+    const uint32_t access = attributes & Access::kMemberAccessMask;
+    const auto seesInternals = [&] { return canAccessMember(type_, owner, Access::kAssembly); };
+    if (access == Access::kPublic && (overriddenAttributes & Access::kMemberAccessMask) != Access::kCompilerControlled)
+      return false;
+    switch (overriddenAttributes & Access::kMemberAccessMask) {
+      case Access::kCompilerControlled: return type_.module() != owner.module();
+      case Access::kPrivate: return access < Access::kPrivate;
+      case Access::kFamAndAssem: return access < Access::kFamAndAssem || (access < Access::kFamily && !seesInternals());
+      case Access::kAssembly: return (access != Access::kAssembly && access != Access::kFamOrAssem) || !seesInternals();
+      case Access::kFamily: return access < Access::kFamily;
+      case Access::kFamOrAssem:
+        return access < Access::kFamily || (access == Access::kFamily && type_.module() == owner.module());
+      default: return true;
+    }
   }
 
   // ECMA-335 II.10.3.3.
