@@ -2,13 +2,16 @@
 
 #include <vector>
 
-#include "jit/import/il_scan.h"
 #include "jit/import/operand.h"
 #include "jit/import/variables.h"
 #include "metadata/il.h"
+#include "metadata/il_scan.h"
 #include "runtime/vm/il_source.h"
 
 namespace cilbridge::jit {
+
+using metadata::IlBlock;
+using metadata::IlScan;
 
 using EvaluationStack = std::vector<Operand>;
 

@@ -4,10 +4,12 @@
 #include <vector>
 
 #include "jit/import/context.h"
-#include "jit/import/il_scan.h"
 #include "jit/import/operand.h"
+#include "metadata/il_scan.h"
 
 namespace cilbridge::jit {
+
+using metadata::VariableUse;
 
 // A method's arguments and locals, numbered in that order.
 class Variables {

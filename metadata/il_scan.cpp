@@ -1,15 +1,13 @@
-#include "jit/import/il_scan.h"
+#include "metadata/il_scan.h"
 
 #include <algorithm>
 
-#include "jit/import/context.h"
 #include "metadata/il.h"
+#include "metadata/invalid_il.h"
 
-namespace cilbridge::jit {
+namespace cilbridge::metadata {
 
 namespace {
-
-using metadata::Opcode;
 
 bool fallsThrough(Opcode opcode) {
   switch (opcode) {
@@ -32,24 +30,24 @@ bool isPrefix(Opcode opcode) {
 
 class Scanner {
  public:
-  Scanner(const metadata::MethodBody& body, size_t argumentCount, size_t localCount)
+  Scanner(const MethodBody& body, size_t argumentCount, size_t localCount)
       : body_(body), argumentCount_(argumentCount), offsets_(body.code.size() + 1) {
     scan_.variables.resize(argumentCount + localCount);
   }
 
   IlScan run() {
-    if (body_.code.empty()) refuseIl("the method has no instructions");
+    if (body_.code.empty()) throw InvalidIl(0, "the method has no instructions");
     offsets_[0] = {.startsBlock = true, .isFallenInto = true};
     bool isPrefixed = false;
     for (uint32_t offset = 0; offset < body_.code.size();) {
-      const metadata::Instruction instruction = canonical(metadata::decodeInstruction(body_.code, offset));
+      const Instruction instruction = decode(offset);
       offsets_[offset].startsInstruction = !isPrefixed;
       isPrefixed = isPrefix(instruction.opcode);
       noteFlow(instruction);
       noteUse(instruction);
       offset = instruction.next;
     }
-    for (const metadata::ExceptionClause& clause : body_.clauses) noteClause(clause);
+    for (const ExceptionClause& clause : body_.clauses) noteClause(clause);
     collectBlocks();
     return std::move(scan_);
   }
@@ -63,20 +61,30 @@ class Scanner {
     bool followsThrow = false;
     int32_t loopDepthChange = 0;
     uint32_t branchCount = 0;
+    uint32_t lastBranch = 0;  // the offset of one that leads here
   };
 
-  void noteBranch(const metadata::Instruction& instruction, uint32_t target) {
+  Instruction decode(uint32_t offset) const {
+    try {
+      return canonical(decodeInstruction(body_.code, offset));
+    } catch (const Error& error) {
+      throw InvalidIl(offset, error.what());
+    }
+  }
+
+  void noteBranch(const Instruction& instruction, uint32_t target) {
     Offset& offset = offsets_[target];
     offset.startsBlock = true;
     offset.branchCount++;
+    offset.lastBranch = instruction.offset;
     if (target > instruction.offset) return;
     scan_.hasLoops = offset.isLoopHeader = true;
     offset.loopDepthChange++;
     offsets_[instruction.next].loopDepthChange--;
   }
 
-  void noteFlow(const metadata::Instruction& instruction) {
-    const bool branches = operandKind(instruction.opcode) == metadata::OperandKind::Branch;
+  void noteFlow(const Instruction& instruction) {
+    const bool branches = operandKind(instruction.opcode) == OperandKind::Branch;
     if (branches) noteBranch(instruction, instruction.integer);
     for (uint32_t i = 0; i < instruction.switchCount; i++) noteBranch(instruction, instruction.switchTarget(i));
     Offset& next = offsets_[instruction.next];
@@ -85,24 +93,27 @@ class Scanner {
     next.followsThrow = instruction.opcode == Opcode::Throw || instruction.opcode == Opcode::Rethrow;
   }
 
-  VariableUse& argument(int64_t index) {
-    if (size_t(index) >= argumentCount_) refuseIl("an argument's index is out of range");
+  VariableUse& argument(const Instruction& instruction) {
+    const int64_t index = instruction.integer;
+    if (size_t(index) >= argumentCount_) throw InvalidIl(instruction.offset, "an argument's index is out of range");
     return scan_.variables[index];
   }
 
-  VariableUse& local(int64_t index) {
-    if (argumentCount_ + index >= scan_.variables.size()) refuseIl("a local's index is out of range");
+  VariableUse& local(const Instruction& instruction) {
+    const int64_t index = instruction.integer;
+    if (argumentCount_ + index >= scan_.variables.size())
+      throw InvalidIl(instruction.offset, "a local's index is out of range");
     return scan_.variables[argumentCount_ + index];
   }
 
-  void noteUse(const metadata::Instruction& instruction) {
+  void noteUse(const Instruction& instruction) {
     switch (instruction.opcode) {
-      case Opcode::Ldarg: argument(instruction.integer); break;
-      case Opcode::Ldarga: argument(instruction.integer).isAddressTaken = true; break;
-      case Opcode::Starg: argument(instruction.integer).storeCount++; break;
-      case Opcode::Ldloc: local(instruction.integer); break;
-      case Opcode::Ldloca: local(instruction.integer).isAddressTaken = true; break;
-      case Opcode::Stloc: local(instruction.integer).storeCount++; break;
+      case Opcode::Ldarg: argument(instruction); break;
+      case Opcode::Ldarga: argument(instruction).isAddressTaken = true; break;
+      case Opcode::Starg: argument(instruction).storeCount++; break;
+      case Opcode::Ldloc: local(instruction); break;
+      case Opcode::Ldloca: local(instruction).isAddressTaken = true; break;
+      case Opcode::Stloc: local(instruction).storeCount++; break;
       case Opcode::Ret: scan_.returns = true; break;
       case Opcode::Jmp:
       case Opcode::Tail: scan_.returns = scan_.hasTailCalls = true; break;
@@ -113,17 +124,17 @@ class Scanner {
   }
 
   void noteBoundary(uint64_t offset) {
-    if (offset > body_.code.size()) refuseIl("an exception clause lies outside the code");
+    if (offset > body_.code.size()) throw InvalidIl(0, "an exception clause lies outside the code");
     offsets_[offset].startsBlock = true;
   }
 
-  void noteClause(const metadata::ExceptionClause& clause) {
+  void noteClause(const ExceptionClause& clause) {
     noteBoundary(clause.tryOffset);
     noteBoundary(uint64_t{clause.tryOffset} + clause.tryLength);
     noteBoundary(clause.handlerOffset);
     noteBoundary(uint64_t{clause.handlerOffset} + clause.handlerLength);
     offsets_[clause.handlerOffset].branchCount++;
-    if (clause.kind != metadata::ExceptionClause::Kind::Filter) return;
+    if (clause.kind != ExceptionClause::Kind::Filter) return;
     noteBoundary(clause.filterOffset);
     offsets_[clause.filterOffset].branchCount++;
   }
@@ -132,7 +143,8 @@ class Scanner {
     int32_t loopDepth = 0;
     for (uint32_t start = 0; start < body_.code.size();) {
       const Offset& first = offsets_[start];
-      if (!first.startsInstruction) refuseIl("a branch or a clause leads into the middle of an instruction");
+      if (!first.startsInstruction)
+        throw InvalidIl(first.lastBranch, "a branch or a clause leads into the middle of an instruction");
       uint32_t end = start + 1;
       while (end < body_.code.size() && !offsets_[end].startsBlock) end++;
       loopDepth += first.loopDepthChange;
@@ -142,7 +154,7 @@ class Scanner {
     }
   }
 
-  const metadata::MethodBody& body_;
+  const MethodBody& body_;
   size_t argumentCount_;
   std::vector<Offset> offsets_;
   IlScan scan_;
@@ -153,12 +165,13 @@ class Scanner {
 size_t IlScan::blockAt(uint32_t offset) const {
   const auto startsBefore = [](const IlBlock& block, uint32_t wanted) { return block.start < wanted; };
   const auto found = std::lower_bound(blocks.begin(), blocks.end(), offset, startsBefore);
-  if (found == blocks.end() || found->start != offset) refuseIl("control runs off the end of the code");
+  if (found == blocks.end() || found->start != offset)
+    fail(ErrorKind::InvalidProgram, "control runs off the end of the code");
   return found - blocks.begin();
 }
 
-IlScan scanIl(const metadata::MethodBody& body, size_t argumentCount, size_t localCount) {
+IlScan scanIl(const MethodBody& body, size_t argumentCount, size_t localCount) {
   return Scanner(body, argumentCount, localCount).run();
 }
 
-}  // namespace cilbridge::jit
+}  // namespace cilbridge::metadata

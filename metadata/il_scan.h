@@ -5,7 +5,7 @@
 
 #include "metadata/method_body.h"
 
-namespace cilbridge::jit {
+namespace cilbridge::metadata {
 
 struct IlBlock {
   uint32_t start = 0;
@@ -31,9 +31,10 @@ struct IlScan {
   bool hasLocalloc = false;
   bool hasRethrow = false;
 
-  size_t blockAt(uint32_t offset) const;  // refuses the IL if no block starts there
+  size_t blockAt(uint32_t offset) const;  // throws InvalidProgram if no block starts there
 };
 
-IlScan scanIl(const metadata::MethodBody& body, size_t argumentCount, size_t localCount);
+// Throws InvalidIl for a bad instruction, variable index or branch target, whether or not control can reach it.
+IlScan scanIl(const MethodBody& body, size_t argumentCount, size_t localCount);
 
-}  // namespace cilbridge::jit
+}  // namespace cilbridge::metadata
