@@ -5,6 +5,7 @@
 
 #include "corelib/corelib.h"
 #include "corelib/reflection/reflection.h"
+#include "host/verification.h"
 #include "interop/ffi/ffi.h"
 #include "interop/remoting/proxies/remoting.h"
 #include "metadata/error.h"
@@ -90,6 +91,7 @@ std::string installRootOfExecutable() {
 
 Host::Host(const Options& options) : runtime_(makeRuntime(options)), assembly_(loadMainAssembly(*runtime_)) {
   runtime_->setCompiler(jit::makeCompiler(*runtime_, options.jit));
+  if (options.verify) requireVerification(*runtime_);
   corelib::install(*runtime_);
   corelib::setEntryAssembly(*runtime_, assembly_);
   remoting::install(*runtime_);

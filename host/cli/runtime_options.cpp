@@ -33,6 +33,7 @@ void addRuntimeOptions(CLI::App& command, Options& options) {
   const auto setJit = [&options](const std::string& name) { options.jit.setting = jitSettingNamed(name); };
   command.add_option_function<std::string>("--jit", setJit, "tiered (the default), quick or optimized")
       ->type_name("SETTING");
+  command.add_flag("--verify", options.verify, "Throw VerificationException from methods that are not type safe");
   command.add_flag("--gc-stress", options.gcStress, "Collect as often as time allows, and poison vacated memory");
   command.add_flag("--check-ir", options.jit.checkIr, "Check the compiler's IR between passes");
   command.add_option("--dump-ir", options.jit.dumpIr, "Print a method's IR")->type_name("METHOD");

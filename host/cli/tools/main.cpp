@@ -12,6 +12,7 @@ int parseAndExecute(int argc, char** argv) {
   ToolAction action;
   CLI::App app("The commands of cilbridge that run no managed code", "cilbridge");
   app.require_subcommand(1);
+  addVerifyCommand(app, action);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

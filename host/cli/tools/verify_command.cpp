@@ -1,0 +1,79 @@
+#include <fmt/core.h>
+
+#include "host/cli/tools/tools.h"
+#include "metadata/error.h"
+#include "runtime/types/method.h"
+#include "runtime/types/module.h"
+#include "runtime/verifier/verifier.h"
+
+namespace cilbridge::host {
+namespace {
+
+using metadata::Token;
+using verifier::Verdict;
+
+// Ns.Outer+Inner::Name, from metadata alone, since the type may be one that does not load.
+std::string nameOfMethod(const metadata::Image& image, Token method) {
+  std::string name = fmt::format("::{}", image.methodDef(method).name);
+  Token type = image.ownerOf(method);
+  for (uint32_t depth = 0; depth < types::kMaxTypeDepth && !image.enclosingTypeOf(type).isNil(); depth++) {
+    name.insert(0, fmt::format("+{}", image.typeName(type).name));
+    type = image.enclosingTypeOf(type);
+  }
+  const metadata::TypeName outermost = image.typeName(type);
+  return fmt::format("{}{}{}{}", outermost.typeNamespace, outermost.typeNamespace.empty() ? "" : ".", outermost.name,
+                     name);
+}
+
+std::optional<verifier::Finding> verifyMethod(verifier::Verifier& verifier, types::Module& module, Token token) {
+  try {
+    return verifier.verify(module.resolveMethod(token));
+  } catch (const Error& error) {
+    return verifier::findingFor(error, 0);
+  }
+}
+
+findings::Finding toReported(const verifier::Finding& found, const std::string& method, Token token) {
+  const std::string verdict(nameOf(found.verdict));
+  return {
+      .code = verdict,
+      .level = found.verdict == Verdict::Invalid ? findings::Level::Error : findings::Level::Warning,
+      .subject = fmt::format("{} at IL_{:04x}", method, found.offset),
+      .message = found.message,
+      .fix =
+          found.verdict == Verdict::Unresolved ? "Name the assembly that it was built against with --reference." : "",
+      .details = {{"method", method}, {"offset", int64_t{found.offset}}, {"verdict", verdict}},
+      .token = token,
+      .offset = found.offset,
+  };
+}
+
+void verifyAssembly(findings::Subject& subject) {
+  const metadata::Image& image = subject.image();
+  verifier::Verifier verifier;
+  for (const Token token : image.rows(metadata::Table::MethodDef)) {
+    if (image.methodDef(token).rva == 0) continue;
+    if (const auto found = verifyMethod(verifier, subject.assembly().manifestModule(), token)) {
+      subject.report(toReported(*found, nameOfMethod(image, token), token));
+    }
+  }
+}
+
+int verifyAll(const CheckCommand& command) {
+  findings::Report report = command.check(verifyAssembly);
+  report.rules = {
+      {"unverifiable", "The method's IL is correct, but cannot be shown to be type safe"},
+      {"invalid", "The method's IL is not correct"},
+      {"unresolved", "The method names an assembly, type or member that cannot be loaded"},
+  };
+  return command.print(report);
+}
+
+}  // namespace
+
+void addVerifyCommand(CLI::App& app, ToolAction& action) {
+  const auto command = std::make_shared<CheckCommand>(app, kVerifyVerb);
+  command->parser().callback([command, &action] { action = [command] { return verifyAll(*command); }; });
+}
+
+}  // namespace cilbridge::host

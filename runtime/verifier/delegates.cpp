@@ -1,0 +1,66 @@
+#include "runtime/verifier/delegates.h"
+
+#include <algorithm>
+
+#include "runtime/types/assignability.h"
+
+namespace cilbridge::verifier {
+
+namespace {
+
+// Matches the delegate's parameters with the last of the target's.
+bool signatureServes(const Contract& target, const types::Signature& invoke) {
+  const std::span<const Parameter> parameters = std::span(target.parameters).last(invoke.parameters.size());
+  return isReadableAs(*target.result, *invoke.returnType) &&
+         std::equal(parameters.begin(), parameters.end(), invoke.parameters.begin(),
+                    [](const Parameter& parameter, Type* given) { return isReadableAs(*given, *parameter.type); });
+}
+
+void checkBoundArgument(Frame& frame, Method& target, Type& type, const Value& bound) {
+  Type& wanted = target.isStatic() ? type : target.owner();
+  const bool takesBox = !target.isStatic() && wanted.isValueType();
+  const bool suits = takesBox ? bound.kind == Kind::Object && bound.type == &wanted
+                              : types::isKnownReference(wanted) && fitOf(bound, wanted) == Fit::Verifiable;
+  if (!suits)
+    frame.mismatch(Fit::Unverifiable, fmt::format("{} as the target of {}", describe(wanted), target.displayName()),
+                   bound);
+  if (target.isStatic()) return;
+  frame.checkProtectedAccess(bound, wanted, target.attributes());
+  if (frame.previous == Opcode::Ldftn) checkNonVirtualUse(frame, target, bound);
+}
+
+}  // namespace
+
+void checkDelegateConstruction(Frame& frame, Type& delegate, std::span<const Value> arguments) {
+  Method* invoke = delegate.findMethod("Invoke");
+  if (invoke == nullptr || arguments.size() != 2)
+    return frame.unverifiable("{} is not a well-formed delegate", describe(delegate));
+  const bool followsLoad = frame.previous == Opcode::Ldftn || frame.previous == Opcode::Ldvirtftn;
+  if (arguments[1].method == nullptr || !followsLoad) {
+    return frame.mismatch(Fit::Unverifiable, "a method pointer straight from ldftn, or from dup and ldvirtftn",
+                          arguments[1]);
+  }
+
+  Method& target = *arguments[1].method;
+  const Contract& contract = frame.contracts.of(target);
+  const size_t count = invoke->signature().parameters.size();
+  const bool isClosed = contract.parameters.size() == count + 1;
+  const bool isOpen = contract.parameters.size() == count && target.isStatic();
+  if ((!isClosed && !isOpen) || !signatureServes(contract, invoke->signature())) {
+    return frame.unverifiable("expected a method with the signature of {}, found {}", describe(delegate),
+                              target.displayName());
+  }
+  if (isClosed) checkBoundArgument(frame, target, *contract.parameters.front().type, arguments[0]);
+  if (!honours(contract, frame.contracts.of(*invoke), count)) {
+    frame.unverifiable("{} does more with its references than {} allows", target.displayName(), describe(delegate));
+  }
+}
+
+void checkNonVirtualUse(Frame& frame, Method& target, const Value& receiver) {
+  if (!target.isVirtual() || target.isFinal() || target.owner().isSealed() || receiver.isThis) return;
+  if (receiver.kind != Kind::Object || receiver.type->isValueType()) return;
+  frame.mismatch(Fit::Unverifiable, fmt::format("'this' to use the virtual {} without dispatch", target.displayName()),
+                 receiver);
+}
+
+}  // namespace cilbridge::verifier

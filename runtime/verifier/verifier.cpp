@@ -1,0 +1,65 @@
+#include "runtime/verifier/verifier.h"
+
+#include "metadata/image.h"
+#include "metadata/invalid_il.h"
+#include "runtime/verifier/control_flow.h"
+#include "runtime/verifier/overrides.h"
+
+namespace cilbridge::verifier {
+
+namespace {
+
+bool hasIl(const types::Method& method) {
+  using metadata::MethodImplAttributes;
+  return method.hasBody() &&
+         (method.implAttributes() & MethodImplAttributes::kCodeTypeMask) == MethodImplAttributes::kIl;
+}
+
+std::optional<Finding> verifyFrame(Frame& frame) {
+  try {
+    followControlFlow(frame);
+    frame.instruction = {};
+    checkOverrides(frame);
+    return std::move(frame.finding);
+  } catch (const metadata::InvalidIl& error) {
+    return findingFor(error, error.offset());
+  } catch (const Error& error) {
+    return findingFor(error, frame.instruction.offset);
+  }
+}
+
+}  // namespace
+
+std::string_view nameOf(Verdict verdict) {
+  switch (verdict) {
+    case Verdict::Unverifiable: return "unverifiable";
+    case Verdict::Invalid: return "invalid";
+    default: return "unresolved";
+  }
+}
+
+Finding findingFor(const Error& error, uint32_t offset) {
+  const bool isMalformed = error.kind() == ErrorKind::InvalidProgram || error.kind() == ErrorKind::BadImage;
+  return {isMalformed ? Verdict::Invalid : Verdict::Unresolved, offset, error.what()};
+}
+
+Verifier::Verifier() : contracts_(std::make_unique<Contracts>()) {}
+
+Verifier::~Verifier() = default;
+
+std::optional<Finding> Verifier::verify(types::Method& method) {
+  types::Method& definition = method.definition();
+  if (!hasIl(definition)) return std::nullopt;
+  try {
+    // The compiler's helpers for inline arrays are judged where they are called.
+    if (contracts_->of(definition).helper != nullptr) return std::nullopt;
+    Frame frame(definition, *contracts_);
+    return verifyFrame(frame);
+  } catch (const metadata::InvalidIl& error) {
+    return findingFor(error, error.offset());
+  } catch (const Error& error) {
+    return findingFor(error, 0);
+  }
+}
+
+}  // namespace cilbridge::verifier
