@@ -1,6 +1,7 @@
 #include "runtime/types/module_growth.h"
 
 #include "metadata/assembly_name.h"
+#include "metadata/error.h"
 #include "metadata/growing_tables.h"
 #include "runtime/types/load_errors.h"
 #include "runtime/types/loader_lock.h"
@@ -29,6 +30,7 @@ void Module::finish(Token typeDef) {
 void Module::setHook(UnfinishedTypeHook& hook) { growth_->hook = &hook; }
 
 void Module::retryWhenFinished(Token typeDef) {
+  if (BindingHooks* hooks = loadContext().hooks()) hooks->beforeBinding(false);  // the program can see this too
   LoaderLock::retryAfter([this, typeDef] {
     if (UnfinishedTypeHook* hook = growth_->hook.load()) hook->typeIsNeeded(*this, typeDef);
     if (isFinished(typeDef)) return;
@@ -38,6 +40,10 @@ void Module::retryWhenFinished(Token typeDef) {
 }
 
 Token Module::referTo(Assembly& assembly) {
+  if (!loadContext().isCollectible() && assembly.loadContext().isCollectible()) {
+    fail(ErrorKind::NotSupported, "A non-collectible assembly may not reference a collectible assembly.");
+  }
+  loadContext().dependOn(assembly.loadContext());
   Token token;
   loadContext().system().lock().run([&] {
     Token& known = growth_->references[&assembly];

@@ -9,7 +9,6 @@
 #include "runtime/types/load_errors.h"
 #include "runtime/types/loader_lock.h"
 #include "runtime/types/store.h"
-#include "runtime/types/variance.h"
 
 namespace cilbridge::types {
 
@@ -55,18 +54,6 @@ bool mayOverride(Method& body, Method& declaration) {
   return &result == &promised || (!result.isValueType() && isCompatibleWith(result, promised));
 }
 
-// ECMA-335 II.10.1.3. The interfaces that it inherits are the concern of the types that list them.
-void checkAccessToBases(Type& definition) {
-  const auto check = [&](Type& base) {
-    if (!canAccess(definition, base)) failTypeLoad(definition, "access is denied to '" + base.displayName() + "'");
-  };
-  if (Type* base = definition.baseType()) check(*base);
-  Module& module = *definition.module();
-  for (const Token row : module.image().interfaceImplsOf(definition.token())) {
-    check(module.resolveTypeUnchecked(module.image().interfaceImpl(row).interface, {definition.typeArguments(), {}}));
-  }
-}
-
 class VirtualTableBuilder {
  public:
   explicit VirtualTableBuilder(Type& definition) : type_(definition), image_(definition.module()->image()) {
@@ -75,10 +62,6 @@ class VirtualTableBuilder {
   }
 
   const VirtualTable& build() {
-    if (!type_.module()->assembly().isFramework()) {
-      checkAccessToBases(type_);
-      checkVariance(type_);
-    }
     for (const Token token : image_.methodsOf(type_.token())) declare(token);
     std::sort(declared_.begin(), declared_.end(),
               [](const Declared& left, const Declared& right) { return left.token.value < right.token.value; });
