@@ -12,6 +12,8 @@ int parseAndExecute(int argc, char** argv) {
   ToolAction action;
   CLI::App app("The commands of cilbridge that run no managed code", "cilbridge");
   app.require_subcommand(1);
+  addClsCommand(app, action);
+  addInspectCommand(app, action);
   addVerifyCommand(app, action);
   try {
     app.parse(argc, argv);
