@@ -6,9 +6,12 @@
 #include <map>
 #include <mutex>
 
+#include "jit/background_queue.h"
+#include "jit/import/profile.h"
 #include "jit/pipeline.h"
 #include "metadata/attributes.h"
 #include "metadata/error.h"
+#include "runtime/vm/speculation.h"
 
 namespace cilbridge::jit {
 
@@ -22,7 +25,9 @@ struct Notes : vm::CompilerNotes {
   Counters counters{kHotCalls, kHotIterations};
   std::atomic<bool> isPromoted = false;
   std::atomic<const void*> finalCode = nullptr;
+  std::atomic<Profile*> profile = nullptr;
   std::mutex mutex;
+  std::vector<std::unique_ptr<Profile>> profiles;  // more than one if threads raced to compile
   std::map<uint32_t, const void*> loopEntries;
 };
 
@@ -30,6 +35,15 @@ Notes& notesOf(vm::Thread& thread, types::Method& method) {
   vm::CompilerNotes* notes = vm::compilerNotesOf(thread, method);
   return static_cast<Notes&>(notes != nullptr ? *notes
                                               : vm::attachCompilerNotes(thread, method, std::make_unique<Notes>()));
+}
+
+const Profile* findProfile(vm::Thread& thread, types::Method& method) {
+  const auto* notes = static_cast<const Notes*>(vm::compilerNotesOf(thread, method));
+  return notes != nullptr ? notes->profile.load() : nullptr;
+}
+
+ImportRequest optimizing(types::Method& method) {
+  return {.method = method, .optimizes = true, .findProfile = findProfile};
 }
 
 // A call goes past the callee's entry stub once that can no longer change.
@@ -71,20 +85,23 @@ class TieredCompiler : public vm::Compiler {
     if (options_.setting == Options::Setting::Quick || has(MethodImplAttributes::kNoOptimization)) {
       compileForGood(thread, {method, false});
     } else if (options_.setting == Options::Setting::Optimized || has(MethodImplAttributes::kAggressiveOptimization)) {
-      compileForGood(thread, {method, true});
+      compileForGood(thread, optimizing(method));
     } else {
-      Notes& notes = notesOf(thread, method);
-      const void* code = build(thread, {method, false, &notes.counters});
-      // Another thread may have compiled and promoted it meanwhile.
-      const std::scoped_lock lock(notes.mutex);
-      if (notes.finalCode == nullptr) vm::redirectEntry(thread, method, code);
+      compileToProfile(thread, method);
     }
   }
 
   void promote(vm::Thread& thread, types::Method& method) override {
     Notes& notes = notesOf(thread, method);
     notes.counters.calls = INT32_MAX;
-    if (!notes.isPromoted.exchange(true)) compileForGood(thread, {method, true});
+    if (notes.isPromoted.exchange(true)) return;
+    // A collectible method could be unloaded while it waited, and the program could end before a dump.
+    const bool mayWait = !method.loadContext().isCollectible() && options_.dumpIr.empty() && options_.dumpAsm.empty();
+    if (mayWait) {
+      promotions_.add(thread, method);
+    } else {
+      optimize(thread, method);
+    }
   }
 
   const void* loopEntry(vm::Thread& thread, types::Method& method, uint32_t ilOffset) override {
@@ -94,7 +111,10 @@ class TieredCompiler : public vm::Compiler {
       const std::scoped_lock lock(notes.mutex);
       if (const auto known = notes.loopEntries.find(ilOffset); known != notes.loopEntries.end()) return known->second;
     }
-    const void* code = build(thread, {method, true, nullptr, ilOffset});
+    notes.profile.load()->isPartial = true;
+    ImportRequest request = optimizing(method);
+    request.loopOffset = ilOffset;
+    const void* code = build(thread, request);
     const std::scoped_lock lock(notes.mutex);
     return notes.loopEntries.try_emplace(ilOffset, code).first->second;
   }
@@ -102,6 +122,26 @@ class TieredCompiler : public vm::Compiler {
  private:
   const void* build(vm::Thread& thread, const ImportRequest& request) const {
     return install(thread, request, translate(thread, request, options_));
+  }
+
+  void compileToProfile(vm::Thread& thread, types::Method& method) const {
+    Notes& notes = notesOf(thread, method);
+    auto profile = std::make_unique<Profile>();
+    const void* code = build(thread, {.method = method, .counters = &notes.counters, .recording = profile.get()});
+    const std::scoped_lock lock(notes.mutex);
+    notes.profiles.push_back(std::move(profile));
+    if (notes.finalCode != nullptr) return;  // another thread has compiled and promoted it meanwhile
+    notes.profile = notes.profiles.back().get();
+    vm::redirectEntry(thread, method, code);
+  }
+
+  // The program has not asked for this, so it sees nothing of a failure: the quick code stays.
+  void optimize(vm::Thread& thread, types::Method& method) const {
+    try {
+      vm::speculate(thread, [&] { compileForGood(thread, optimizing(method)); });
+    } catch (const Error&) {
+      return;
+    }
   }
 
   void compileForGood(vm::Thread& thread, const ImportRequest& request) const {
@@ -113,6 +153,7 @@ class TieredCompiler : public vm::Compiler {
   }
 
   Options options_;
+  BackgroundQueue promotions_{[this](vm::Thread& thread, types::Method& method) { optimize(thread, method); }};
 };
 
 }  // namespace

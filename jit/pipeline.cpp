@@ -7,6 +7,7 @@
 #include "jit/ir/printer.h"
 #include "jit/passes/passes.h"
 #include "metadata/error.h"
+#include "runtime/vm/thread.h"
 
 namespace cilbridge::jit {
 
@@ -71,6 +72,7 @@ MachineCode translate(vm::Thread& thread, const ImportRequest& request, const Op
   const bool dumpsIr = isNamed(request.method, options.dumpIr);
   for (const Pass& pass : request.optimizes ? std::span<const Pass>(kOptimizingPasses) : kQuickPasses) {
     pass.run(*graph);
+    if (request.optimizes) thread.poll();
     if (dumpsIr) fmt::print(stderr, "; {} after {}\n{}\n", titleOf(request), pass.name, toText(*graph));
     const std::optional<std::string> flaw = options.checkIr ? findFlaw(*graph) : std::nullopt;
     if (flaw) internalError(fmt::format("bad IR in {} after {}: {}", titleOf(request), pass.name, *flaw));

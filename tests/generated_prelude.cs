@@ -3,6 +3,7 @@
 using System;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
+using System.Threading;
 
 struct Pair { public int A; public byte B; public double D; public void Bump() { A += B; B++; } }
 struct Big { public long A, B; public int C; public string Text; public Pair Pair; }
@@ -63,7 +64,11 @@ static partial class Program
         State.Number = 0;
         State.PerThread = 0;
         long h = 0;
-        for (int n = 0; n < RunsToReachEveryTier; n++) h = Mix(h, method(n * n - 5000));
+        for (int n = 0; n < RunsToReachEveryTier; n++)
+        {
+            if (n == RunsToReachEveryTier - 150) Thread.Sleep(20);  // optimizing goes on in the background
+            h = Mix(h, method(n * n - 5000));
+        }
         Console.WriteLine($"{seed} {h}");
     }
 }

@@ -25,6 +25,9 @@ struct Lessons {
 
 struct StartAgain {};  // thrown once there is a new lesson
 
+struct Profile;
+using FindProfile = const Profile* (*)(vm::Thread&, types::Method&);
+
 // What a method and all that is inlined into it share while they are imported.
 struct Context {
   vm::Thread& thread;
@@ -33,6 +36,8 @@ struct Context {
   Builder builder;
   Lessons& lessons;
   bool optimizes;
+  Profile* recording;
+  FindProfile findProfile;
   Slot* resultBuffer = nullptr;  // holds the address for the method's result, if that is returned in memory
   Block* deadEnd = nullptr;
 

@@ -1,6 +1,7 @@
 #include "jit/import/delegates.h"
 
 #include "jit/import/fields.h"
+#include "jit/import/guarded_calls.h"
 #include "jit/import/merge.h"
 #include "jit/import/native_calls.h"
 #include "jit/import/symbols.h"
@@ -53,11 +54,13 @@ bool isDelegateInvoke(types::Method& method) {
   return method.name() == "Invoke" && method.kind() == types::MethodKind::Defined && method.owner().isDelegate();
 }
 
-Operand invokeDelegate(Context& context, types::Method& invoke, std::span<const Operand> arguments, CallKind kind) {
+Operand invokeDelegate(Frame& frame, types::Method& invoke, std::span<const Operand> arguments, CallKind kind) {
+  Context& context = frame.context;
   std::vector<Operand> forwarded(arguments.begin(), arguments.end());
   Value* code = loadField(context, arguments[0], delegateField(context, "_methodPtr")).value();
   forwarded[0] = loadField(context, arguments[0], delegateField(context, "_target"));
-  return callManaged(context, code, invoke.signature(), forwarded, kind);
+  return guardDelegateCall(frame, invoke, code, forwarded,
+                           [&] { return callManaged(context, code, invoke.signature(), forwarded, kind); });
 }
 
 }  // namespace cilbridge::jit

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "jit/import/frame.h"
 #include "jit/import/managed_convention.h"
 
 namespace cilbridge::jit {
@@ -8,6 +9,6 @@ namespace cilbridge::jit {
 bool tryBindDelegate(Context& context, const Operand& delegate, std::span<const Operand> arguments);
 
 bool isDelegateInvoke(types::Method& method);
-Operand invokeDelegate(Context& context, types::Method& invoke, std::span<const Operand> arguments, CallKind kind);
+Operand invokeDelegate(Frame& frame, types::Method& invoke, std::span<const Operand> arguments, CallKind kind);
 
 }  // namespace cilbridge::jit

@@ -68,9 +68,9 @@ Block* IlBlocks::reach(uint32_t offset) {
 }
 
 EvaluationStack IlBlocks::joinArrivals(State& state, const IlBlock& block) {
-  // Without loops or handlers, blocks are begun after all of their predecessors.
-  const bool areAllKnown =
-      block.predecessorCount == 1 || (!frame_.scan.hasLoops && frame_.source.body().clauses.empty());
+  // Without loops or handlers, blocks are begun after all of their predecessors. A copied loop test adds edges.
+  const bool hasOneEdge = block.predecessorCount == 1 && !(frame_.scan.hasLoops && frame_.context.optimizes);
+  const bool areAllKnown = hasOneEdge || (!frame_.scan.hasLoops && frame_.source.body().clauses.empty());
   if (areAllKnown && state.arrivals.size() == 1) return state.arrivals[0];
 
   Context& context = frame_.context;

@@ -69,7 +69,14 @@ void importFromLoop(Frame& frame, uint32_t loopOffset) {
 std::unique_ptr<Graph> attemptImport(vm::Thread& thread, const ImportRequest& request, const vm::IlSource& source,
                                      Lessons& lessons) {
   auto graph = std::make_unique<Graph>();
-  Context context{thread, thread.types(), *graph, Builder(*graph), lessons, request.optimizes};
+  Context context{thread,
+                  thread.types(),
+                  *graph,
+                  Builder(*graph),
+                  lessons,
+                  request.optimizes,
+                  request.recording,
+                  request.findProfile};
   context.builder.block = graph->entry = graph->newBlock(vm::kUnprotected);
   try {
     if (request.method.signature().convention == types::Convention::VarArg)

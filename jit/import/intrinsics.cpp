@@ -165,7 +165,7 @@ std::optional<Operand> expandBuiltIn(Frame& frame, types::Method& method, std::s
   if (isArrayAccessor(method)) {
     return expandArrayMethod(frame.context, method, arguments, frame.prefixes.isReadOnly);
   }
-  if (isDelegateInvoke(method)) return invokeDelegate(frame.context, method, arguments, kind);
+  if (isDelegateInvoke(method)) return invokeDelegate(frame, method, arguments, kind);
   if (!isInCoreLib(frame, method)) return {};
   return expand(isProcessorInstruction(method) ? processorInstruction : findIn(kTable, method), frame, method,
                 arguments);

@@ -7,6 +7,7 @@
 #include "jit/import/managed_convention.h"
 #include "jit/import/merge.h"
 #include "jit/import/operations.h"
+#include "jit/import/profiling.h"
 #include "jit/import/tokens.h"
 #include "jit/import/values.h"
 #include "jit/ir/folding.h"
@@ -17,6 +18,8 @@ namespace {
 
 using metadata::Instruction;
 using metadata::Opcode;
+
+constexpr uint32_t kLargestCopiedLoopTest = 32;
 
 std::optional<Condition> branchedOnBy(Opcode opcode) {
   switch (opcode) {
@@ -57,6 +60,8 @@ class MethodImporter {
     while (blocks_.beginNext()) {
       handlers_.openAround(*builder_.block);
       if (frame_.block->isLoopHeader) beginIteration();
+      countBlock(frame_);
+      builder_.block->isCold = heatOf(frame_) == Heat::Cold;
       importBlock();
     }
     handlers_.finish();
@@ -99,7 +104,7 @@ class MethodImporter {
       return true;
     }
     switch (instruction.opcode) {
-      case Opcode::Br: builder_.jump(reach(instruction.integer)); break;
+      case Opcode::Br: jump(instruction.integer); break;
       case Opcode::Brtrue: branch(isTrue(context_, frame_.pop()), instruction.integer, instruction.next); break;
       case Opcode::Brfalse: branch(isFalse(frame_.pop()), instruction.integer, instruction.next); break;
       case Opcode::Switch: importSwitch(instruction); break;
@@ -113,6 +118,29 @@ class MethodImporter {
       default: return false;
     }
     return true;
+  }
+
+  // Compilers enter a loop by jumping to the test at its end. With a copy of that test here, the loop has one branch.
+  void jump(uint32_t target) {
+    Block* const here = builder_.block;
+    if (!context_.optimizes || !frame_.stack.empty() || target <= offset_ || !isLoopTest(target) ||
+        (frame_.caller == nullptr && regions_.clauseAt(target) != here->clause)) {
+      return builder_.jump(reach(target));
+    }
+    regions_.checkBranch(offset_, target);
+    frame_.block = &frame_.scan.blocks[frame_.scan.blockAt(target)];
+    importBlock();
+  }
+
+  // Whether the block there is short, and ends by branching back to just after the current instruction.
+  bool isLoopTest(uint32_t offset) const {
+    const IlBlock& block = frame_.scan.blocks[frame_.scan.blockAt(offset)];
+    if (block.isLoopHeader || block.end - block.start > kLargestCopiedLoopTest) return false;
+    Instruction last{.next = offset};
+    while (last.next < block.end) last = canonical(metadata::decodeInstruction(frame_.source.body().code, last.next));
+    const bool isConditional =
+        branchedOnBy(last.opcode) || last.opcode == Opcode::Brtrue || last.opcode == Opcode::Brfalse;
+    return isConditional && last.integer == frame_.nextOffset;
   }
 
   Test isFalse(const Operand& operand) { return builder_.isZero(isTrue(context_, operand).a); }

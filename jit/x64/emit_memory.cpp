@@ -172,6 +172,10 @@ void emitMemoryOperation(const Emitter& emitter, const Value& value) {
     case Op::ThreadStatics:
       a.mov(gp(emitter.registers.define()), threadField(offsetof(ThreadContext, threadStatics)));
       break;
+    case Op::Count:
+      emitter.writer.load(Register::R11, {.floating = value.operand(0)});
+      a.inc(x86::dword_ptr(x86::r11));
+      break;
     case Op::Fence:
       if (value.has(Value::kVolatile)) a.lock().or_(x86::dword_ptr(x86::rsp), 0);
       break;

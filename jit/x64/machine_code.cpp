@@ -36,6 +36,7 @@ void emitInstruction(const Emitter& emitter, const Value& value) {
     case Op::CompareExchange:
     case Op::Fence:
     case Op::ThreadStatics:
+    case Op::Count:
     case Op::NullCheck: return emitMemoryOperation(emitter, value);
     case Op::Poll:
     case Op::New:
