@@ -1,8 +1,11 @@
-// No debugger attaches and no trace session starts, so these entry points report that nobody is listening.
+// JitInfo, debugging and tracing. No debugger attaches and no trace session starts, so nobody is listening.
 
 #include <array>
 
 #include "corelib/subjects.h"
+#include "runtime/vm/compilation_tally.h"
+#include "runtime/vm/runtime.h"
+#include "runtime/vm/runtime_call.h"
 
 namespace cilbridge::corelib {
 namespace {
@@ -21,7 +24,6 @@ constexpr std::array kSilentQCalls = {
     "EventPipeInternal_DeleteProvider",
     "EventPipeInternal_Disable",
     "EventPipeInternal_Enable",
-    "EventPipeInternal_EventActivityIdControl",
     "EventPipeInternal_GetNextEvent",
     "EventPipeInternal_GetProvider",
     "EventPipeInternal_GetSessionInfo",
@@ -53,18 +55,26 @@ constexpr std::array kSilentQCalls = {
 // CoreLib takes a zero handle from these for a failure.
 constexpr std::array kHandleQCalls = {"EventPipeInternal_CreateProvider", "EventPipeInternal_DefineEvent"};
 
-constexpr std::array kUncountedFCalls = {
-    "System.Runtime.JitInfo::GetCompilationTimeInTicks",
-    "System.Runtime.JitInfo::GetCompiledILBytes",
-    "System.Runtime.JitInfo::GetCompiledMethodCount",
-};
+const vm::CompilationTally& tallyOf(vm::Thread& thread, bool ofThisThread) {
+  return ofThisThread ? thread.extension<vm::CompilationTally>() : thread.runtime().extension<vm::CompilationTally>();
+}
+
+int64_t compiledMethods(vm::Thread& thread, bool ofThisThread) { return tallyOf(thread, ofThisThread).methods; }
+int64_t compiledIlBytes(vm::Thread& thread, bool ofThisThread) { return tallyOf(thread, ofThisThread).ilBytes; }
+
+int64_t compilationTicks(vm::Thread& thread, bool ofThisThread) {
+  constexpr int64_t kNanosecondsPerTick = 100;
+  return tallyOf(thread, ofThisThread).nanoseconds / kNanosecondsPerTick;
+}
 
 }  // namespace
 
 void addDiagnostics(EntryPoints& entries) {
   for (const char* name : kSilentQCalls) entries.qcall(name, reinterpret_cast<const void*>(&answerZero));
   for (const char* name : kHandleQCalls) entries.qcall(name, reinterpret_cast<const void*>(&answerOne));
-  for (const char* name : kUncountedFCalls) entries.fcall(name, reinterpret_cast<const void*>(&answerZero));
+  entries.fcall("System.Runtime.JitInfo::GetCompiledMethodCount", vm::guarded<&compiledMethods>);
+  entries.fcall("System.Runtime.JitInfo::GetCompiledILBytes", vm::guarded<&compiledIlBytes>);
+  entries.fcall("System.Runtime.JitInfo::GetCompilationTimeInTicks", vm::guarded<&compilationTicks>);
 }
 
 }  // namespace cilbridge::corelib

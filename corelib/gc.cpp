@@ -28,13 +28,11 @@ constexpr int32_t kLargeObjectSpace = gc::kMaxGeneration + 1;
 constexpr int32_t kPinnedObjectSpace = gc::kMaxGeneration + 2;
 
 enum class GcKind : int32_t { Any, Ephemeral, FullBlocking, Background };
-enum class LatencyMode : int32_t { Batch, Interactive };
 enum class LargeObjectCompaction : int32_t { Default = 1, Once };
 enum class GcSettingKind : int32_t { Int64, Utf8, Boolean };
 
-// The collector has one mode, so these are only remembered; a request to compact holds for the next GC.Collect.
+// A request to compact holds for the next GC.Collect.
 struct GcSettings {
-  std::atomic<LatencyMode> latency = LatencyMode::Interactive;
   std::atomic<LargeObjectCompaction> compaction = LargeObjectCompaction::Default;
 };
 
@@ -167,36 +165,8 @@ void enumerateGcSettings(vm::Thread& thread, void* context, GcSettingCallback re
 }
 
 bool isServerGc(vm::Thread& /*thread*/) { return false; }
-LatencyMode latencyMode(vm::Thread& thread) { return gcSettingsOf(thread).latency; }
-
-int32_t setLatencyMode(vm::Thread& thread, LatencyMode mode) {
-  constexpr int32_t kSucceeded = 0;
-  gcSettingsOf(thread).latency = mode;
-  return kSucceeded;
-}
-
 LargeObjectCompaction compactionMode(vm::Thread& thread) { return gcSettingsOf(thread).compaction; }
 void setCompactionMode(vm::Thread& thread, LargeObjectCompaction mode) { gcSettingsOf(thread).compaction = mode; }
-
-// The collector can neither promise to stay away nor announce itself. These answers are the API's own ways to say so.
-constexpr int32_t kRegionNotGranted = 1;
-constexpr int32_t kNoRegionInProgress = 1;
-constexpr int32_t kNotificationNotApplicable = 4;
-
-template <auto answer>
-auto refuseWith(vm::Thread& /*thread*/) {
-  return answer;
-}
-
-void addGcRefusals(EntryPoints& entries) {
-  entries.qcall("GCInterface_StartNoGCRegion", vm::guarded<&refuseWith<kRegionNotGranted>>);
-  entries.qcall("GCInterface_EndNoGCRegion", vm::guarded<&refuseWith<kNoRegionInProgress>>);
-  entries.qcall("GCInterface_EnableNoGCRegionCallback", vm::guarded<&refuseWith<kNoRegionInProgress>>);
-  entries.fcall("System.GC::_RegisterForFullGCNotification", vm::guarded<&refuseWith<false>>);
-  entries.fcall("System.GC::_CancelFullGCNotification", vm::guarded<&refuseWith<false>>);
-  entries.qcall("GCInterface_WaitForFullGCApproach", vm::guarded<&refuseWith<kNotificationNotApplicable>>);
-  entries.qcall("GCInterface_WaitForFullGCComplete", vm::guarded<&refuseWith<kNotificationNotApplicable>>);
-}
 
 void addGcStatistics(EntryPoints& entries) {
   entries.fcall("System.GC::GetMaxGeneration", vm::guarded<&maxGeneration>);
@@ -228,13 +198,10 @@ void addGc(EntryPoints& entries) {
 
   entries.qcall("GCInterface_EnumerateConfigurationValues", vm::guarded<&enumerateGcSettings>);
   entries.fcall("System.Runtime.GCSettings::get_IsServerGC", vm::guarded<&isServerGc>);
-  entries.fcall("System.Runtime.GCSettings::GetGCLatencyMode", vm::guarded<&latencyMode>);
-  entries.fcall("System.Runtime.GCSettings::SetGCLatencyMode", vm::guarded<&setLatencyMode>);
   entries.fcall("System.Runtime.GCSettings::GetLOHCompactionMode", vm::guarded<&compactionMode>);
   entries.fcall("System.Runtime.GCSettings::SetLOHCompactionMode", vm::guarded<&setCompactionMode>);
 
   addGcStatistics(entries);
-  addGcRefusals(entries);
 }
 
 }  // namespace cilbridge::corelib

@@ -62,9 +62,10 @@ class EntryPointProvider final : public vm::BodyProvider {
 
 EntryPoints allEntryPoints() {
   EntryPoints entries;
-  for (const auto add : {addArrays, addCasts, addDiagnostics, addEnvironment, addErrorTexts, addExceptions, addGc,
-                         addGcHandles, addInterop, addMath, addMemory, addMonitors, addObjects, addProcess,
-                         addReflection, addStrings, addThreads, addValueTypes, addWaitHandles}) {
+  for (const auto add : {addArrays,     addCasts,   addDiagnostics, addEnvironment, addErrorTexts, addEventSources,
+                         addExceptions, addGc,      addGcControl,   addGcHandles,   addHeapLimit,  addInterop,
+                         addMath,       addMemory,  addMonitors,    addObjects,     addProcess,    addReflection,
+                         addStrings,    addThreads, addTypeGuids,   addTypeMaps,    addValueTypes, addWaitHandles}) {
     add(entries);
   }
   return entries;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "corelib/corelib.h"
+#include "corelib/heap_limit.h"
 #include "corelib/members.h"
 #include "metadata/text.h"
 #include "registry-free-resolver/resolver.h"
@@ -16,8 +17,7 @@ namespace cilbridge::corelib {
 namespace {
 
 // An application's runtimeconfig.json overrides these.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 3> kDefaultProperties = {{
-    {"System.Diagnostics.Tracing.EventSource.IsSupported", "false"},
+constexpr std::array<std::pair<std::string_view, std::string_view>, 2> kDefaultProperties = {{
     {"System.Runtime.CompilerServices.RuntimeFeature.IsDynamicCodeSupported", "true"},
     {"Switch.System.Reflection.ForceInterpretedInvoke", "true"},
 }};
@@ -54,6 +54,7 @@ gc::Object* makeEmptyCastCache(vm::Thread& thread) {
 
 void setUpAppContext(vm::Thread& thread) {
   resolver::Properties properties = thread.runtime().resolver().hostProperties();
+  applyConfiguredHeapLimit(thread, properties);
   for (const auto& fallback : kDefaultProperties) {
     const auto isSame = [&](const auto& property) { return property.first == fallback.first; };
     if (std::ranges::none_of(properties, isSame)) properties.emplace_back(fallback);

@@ -5,6 +5,7 @@ namespace cilbridge::gc {
 void Finalization::arm(Object* object, FinalizerKind kind) {
   if (!blocks_.cards().covers(object)) return;
   const std::lock_guard lock(mutex_);
+  if (bits_.test(armedBit(object))) ++repeats_[object];
   if (!bits_.test(listedBit(object))) recent_.push_back({object, kind});
   setBits(object);
 }
@@ -22,7 +23,11 @@ Object* Finalization::take() {
       Object* object = queue.front();
       queue.pop_front();
       if (dropIfSuppressed(object)) continue;
-      clearBits(object);
+      if (useRepeat(object)) {
+        queue.push_front(object);
+      } else {
+        clearBits(object);
+      }
       return object;
     }
   }
@@ -68,6 +73,10 @@ void Finalization::relocate(const Tracer& tracer) {
     object = tracer.newAddress(object);
   });
   forEachObject([this](Object* object) { setBits(object); });
+
+  std::unordered_map<Object*, size_t> moved;
+  for (const auto& [object, count] : repeats_) moved.emplace(tracer.newAddress(object), count);
+  repeats_ = std::move(moved);
 }
 
 void Finalization::ageEntries() {
@@ -88,8 +97,17 @@ void Finalization::clearBits(Object* object) {
   bits_.clear(armedBit(object));
 }
 
+bool Finalization::useRepeat(Object* object) {
+  const auto found = repeats_.find(object);
+  if (found == repeats_.end()) return false;
+  if (--found->second == 0) repeats_.erase(found);
+  setBits(object);
+  return true;
+}
+
+// Suppression cancels one registration.
 bool Finalization::dropIfSuppressed(Object* object) {
-  if (bits_.test(armedBit(object))) return false;
+  if (bits_.test(armedBit(object)) || useRepeat(object)) return false;
   clearBits(object);
   return true;
 }

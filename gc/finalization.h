@@ -3,6 +3,7 @@
 #include <array>
 #include <deque>
 #include <mutex>
+#include <unordered_map>
 #include <vector>
 
 #include "gc/heap.h"
@@ -39,6 +40,7 @@ class Finalization {
   [[nodiscard]] size_t armedBit(Object* object) const { return blocks_.wordOf(object) + 1; }
   void setBits(Object* object);
   void clearBits(Object* object);
+  bool useRepeat(Object* object);
   bool dropIfSuppressed(Object* object);
 
   const Blocks& blocks_;
@@ -46,7 +48,8 @@ class Finalization {
   mutable std::mutex mutex_;
   std::vector<Entry> recent_;  // all that a minor collection looks at
   std::vector<Entry> old_;
-  std::array<std::deque<Object*>, 2> queues_;  // by FinalizerKind
+  std::array<std::deque<Object*>, 2> queues_;    // by FinalizerKind
+  std::unordered_map<Object*, size_t> repeats_;  // registrations of a listed object beyond its first
 };
 
 }  // namespace cilbridge::gc

@@ -168,6 +168,11 @@ Statistics Heap::statistics() const {
   return result;
 }
 
+bool Heap::setLimit(size_t bytes) {
+  const std::lock_guard guard(state_->lock);
+  return state_->policy.setLimit(bytes);
+}
+
 std::optional<CollectionRequest> Heap::addMemoryPressure(size_t bytes) {
   const std::lock_guard guard(state_->lock);
   state_->policy.addExternal(bytes);

@@ -116,7 +116,7 @@ class Heap {
   // The world must be stopped. Empties every buffer. A minor collection becomes full if there is no room to copy.
   void collect(CollectionKind kind, RootSource& roots, HiddenReferences* hidden = nullptr);
 
-  // For a new object, and for GC.ReRegisterForFinalize. Registrations of one object do not add up.
+  // For a new object, and for GC.ReRegisterForFinalize. Registrations add up, and suppression cancels one.
   void registerFinalizer(Object* object, FinalizerKind kind = FinalizerKind::Ordinary);
   void suppressFinalizer(Object* object);
   // The next dead object to finalize, ordinary ones before critical ones; null if there is none.
@@ -126,6 +126,9 @@ class Heap {
   // Objects outside the heap, and large ones as in CoreCLR, count as kMaxGeneration.
   [[nodiscard]] int generationOf(const Object* object) const;
   [[nodiscard]] Statistics statistics() const;
+
+  // Lowers the limit that the heap was made with; zero restores it. False if the heap is already larger.
+  bool setLimit(size_t bytes);
 
   // Native memory that objects own. Enough of it asks for a full collection.
   std::optional<CollectionRequest> addMemoryPressure(size_t bytes);

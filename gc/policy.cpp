@@ -28,7 +28,7 @@ constexpr size_t kLeastExternalGrowth = 32 * kMebibyte;
 }  // namespace
 
 Policy::Policy(const Blocks& blocks, size_t limitBytes, size_t fixedNurseryBytes)
-    : blocks_(blocks), limit_(std::min<size_t>(limitBytes, blocks.cards().heapSize)) {
+    : blocks_(blocks), largestLimit_(std::min<size_t>(limitBytes, blocks.cards().heapSize)), limit_(largestLimit_) {
   const size_t cache = std::clamp(lastLevelCacheSize(), kLeastAssumedCache, kMostAssumedCache);
   const bool isFixed = fixedNurseryBytes != 0;
   largestNursery_ = std::min(isFixed ? fixedNurseryBytes : cache, limit_ / kLimitToLargestNursery);
@@ -69,10 +69,20 @@ void Policy::afterMinor(size_t edenBytes, size_t tracedBytes) {
 void Policy::afterFull() {
   const size_t live = oldBytes();
   const size_t wanted = std::max({std::min(live, kDoublingLimit), live / 2, kLeastOldGrowth});
-  const size_t room = limit_ - std::min(limit_, live);
+  const size_t room = limit_ - std::min(limitBytes(), live);
   fullThreshold_ = live + std::max(std::min(wanted, room / 2), kBlockSize);
   externalFloor_ = external_;
   lastEden_ = 0;
+}
+
+bool Policy::setLimit(size_t bytes) {
+  if (bytes != 0 && bytes < blocks_.usedBytes()) return false;
+  limit_ = bytes != 0 ? std::min(bytes, largestLimit_) : largestLimit_;
+  for (size_t* size : {&smallestNursery_, &nursery_, &largestNursery_}) {
+    *size = std::min(*size, limit_ / kLimitToLargestNursery);
+  }
+  afterFull();
+  return true;
 }
 
 void Policy::addExternal(size_t bytes) { external_ += std::min(bytes, std::numeric_limits<size_t>::max() - external_); }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <optional>
 
 #include "gc/blocks.h"
@@ -28,6 +29,9 @@ class Policy {
   void afterMinor(size_t edenBytes, size_t tracedBytes);
   void afterFull();
 
+  // Zero is the limit that the heap was made with, which no other may exceed. False if the heap is already larger.
+  bool setLimit(size_t bytes);
+
   void addExternal(size_t bytes);
   void removeExternal(size_t bytes);
 
@@ -35,7 +39,8 @@ class Policy {
   [[nodiscard]] size_t oldBytes() const { return blocks_.bytesIn(Space::Old) + blocks_.bytesIn(Space::Pinned); }
 
   const Blocks& blocks_;
-  size_t limit_;
+  const size_t largestLimit_;
+  std::atomic<size_t> limit_;  // read without the heap's lock
   size_t smallestNursery_;
   size_t largestNursery_;
   size_t nursery_;

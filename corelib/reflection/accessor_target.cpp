@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "corelib/reflection/type_name_parser.h"
+#include "corelib/reflection/type_names.h"
 #include "metadata/custom_attribute.h"
 #include "metadata/error.h"
 #include "runtime/types/assignability.h"
@@ -118,6 +119,8 @@ bool matchesDeclaration(Method& candidate, const AccessorDeclaration& declaratio
                     declaration.parameters.begin() + (isConstructor ? 0 : 1), declaration.parameters.end());
 }
 
+constexpr uint32_t kFullName = NameFormat::kNamespace | NameFormat::kQualifiedArguments;
+
 Method& findTargetMethod(Type& owner, const AccessorDeclaration& declaration) {
   Method* found = nullptr;
   for (Method* candidate : owner.methods()) {
@@ -126,7 +129,8 @@ Method& findTargetMethod(Type& owner, const AccessorDeclaration& declaration) {
     found = candidate;
   }
   if (found != nullptr) return *found;
-  fail(ErrorKind::MissingMethod, "Method not found: '{}.{}'.", owner.displayName(), declaration.name);
+  fail(ErrorKind::MissingMethod, "Method not found: '{}.{}'.", formatTypeName(owner.definition(), kFullName),
+       declaration.name);
 }
 
 types::Field& findTargetField(Type& owner, const AccessorDeclaration& declaration) {
@@ -139,7 +143,8 @@ types::Field& findTargetField(Type& owner, const AccessorDeclaration& declaratio
       return *field;
     }
   }
-  fail(ErrorKind::MissingField, "Field not found: '{}.{}'.", owner.displayName(), declaration.name);
+  fail(ErrorKind::MissingField, "Field not found: '{}.{}'.", formatTypeName(owner.definition(), kFullName),
+       declaration.name);
 }
 
 }  // namespace

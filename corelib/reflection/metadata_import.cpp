@@ -255,11 +255,32 @@ Bool getMarshalAs(Thread& /*thread*/, const uint8_t* blob, int32_t blobLength, u
   return Bool::True;
 }
 
+// Early patches of .NET 10 declare an FCall, whose texts end in a zero. CoreLib copies them at once.
+struct MarshalAsTexts {
+  std::array<std::string, 3> copies;
+};
+
+bool getMarshalAsTerminated(Thread& thread, const uint8_t* blob, int32_t blobLength, uint32_t* type,
+                            uint32_t* variantType, const char** userType, uint32_t* elementType,
+                            uint32_t* sizeParamIndex, uint32_t* sizeConst, const char** marshaler, const char** cookie,
+                            uint32_t* iidParamIndex) {
+  const std::array texts = {userType, marshaler, cookie};
+  std::array<int32_t, texts.size()> lengths{};
+  getMarshalAs(thread, blob, blobLength, type, variantType, userType, lengths.data(), elementType, sizeParamIndex,
+               sizeConst, marshaler, &lengths[1], cookie, &lengths[2], iidParamIndex);
+  auto& copies = thread.extension<MarshalAsTexts>().copies;
+  for (size_t i = 0; i < texts.size(); ++i) {
+    if (*texts[i] != nullptr) *texts[i] = copies[i].assign(*texts[i], lengths[i]).c_str();
+  }
+  return true;
+}
+
 }  // namespace
 
 void addMetadataImport(EntryPoints& table) {
   table.qcall("MetadataImport_Enum", vm::guarded<&enumerateTokens>);
   table.qcall("MetadataImport_GetMarshalAs", vm::guarded<&getMarshalAs>);
+  table.fcall("System.Reflection.MetadataImport::GetMarshalAs", vm::guarded<&getMarshalAsTerminated>);
   table.fcall("System.Reflection.MetadataImport::GetMetadataImport", vm::guarded<&getScope>);
   table.fcall("System.Reflection.MetadataImport::GetDefaultValue", vm::guarded<&getDefaultValue>);
   table.fcall("System.Reflection.MetadataImport::GetUserString", vm::guarded<&getUserString>);

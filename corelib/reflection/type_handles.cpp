@@ -79,24 +79,6 @@ uintptr_t getDeclaringTypeHandle(Thread& /*thread*/, uintptr_t handle) {
   return type.isArray() ? 0 : handleOrZero(type.definition().enclosingType());
 }
 
-// With no GuidAttribute, a type's GUID is a hash of its name.
-void getGuid(Thread& thread, Type* type, metadata::Guid* result) {
-  const metadata::Image& image = type->module()->image();
-  const metadata::Token attribute =
-      findAttribute(image, type->definition().token(), "System.Runtime.InteropServices", "GuidAttribute");
-  if (!attribute.isNil()) {
-    const std::string_view text = readAttributeArguments(image, attribute).fixed.at(0).text;
-    const std::array parameters = {&thread.types().core(types::CoreType::String)};
-    types::Method& parse = requireMethod(thread.types().coreType("System", "Guid"), ".ctor", parameters);
-    vm::call(thread, parse, result, vm::makeString(thread, text));
-    return;
-  }
-  const std::string name = formatTypeName(*type, NameFormat::kNamespace | NameFormat::kAssembly);
-  const auto first = metadata::publicKeyTokenOf({reinterpret_cast<const uint8_t*>(name.data()), name.size()});
-  const auto second = metadata::publicKeyTokenOf(first);
-  std::copy(second.begin(), second.end(), std::copy(first.begin(), first.end(), result->begin()));
-}
-
 gc::Handle getGCHandleForTypeHandle(Thread& thread, QCallTypeHandle /*type*/, int32_t kind) {
   return thread.runtime().heap().handles().allocate(static_cast<gc::HandleKind>(kind), nullptr);
 }
@@ -262,7 +244,6 @@ void addTypeHandles(EntryPoints& table) {
   table.qcall("RuntimeTypeHandle_SatisfiesConstraints", vm::guarded<&argumentSatisfiesConstraints>);
   table.qcall("QCall_GetGCHandleForTypeHandle", vm::guarded<&getGCHandleForTypeHandle>);
   table.qcall("QCall_FreeGCHandleForTypeHandle", vm::guarded<&freeGCHandleForTypeHandle>);
-  table.qcall("ReflectionInvocation_GetGuid", vm::guarded<&getGuid>);
 
   table.qcall("TypeHandle_GetCorElementType", vm::guarded<&getCorElementType>);
   table.qcall("TypeHandle_CanCastTo_NoCacheLookup", vm::guarded<&canCastTo>);

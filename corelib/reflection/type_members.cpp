@@ -68,10 +68,12 @@ uint32_t getNumVirtualsAndStaticVirtuals(Thread& /*thread*/, QCallTypeHandle typ
 
 Method* getMethodAt(Thread& thread, Type* type, uint32_t slot) {
   if (type->isInterface()) {
-    for (Method* method : type->methods()) {
-      if (!method->isVirtual() || slot-- != 0) continue;
-      // A final one overrides a method of another interface, and has no place in this one's map.
-      return method->isFinal() ? nullptr : method;
+    for (const bool isStatic : {false, true}) {
+      for (Method* method : type->methods()) {
+        if (!method->isVirtual() || method->isStatic() != isStatic || slot-- != 0) continue;
+        // A final one overrides a method of another interface, and has no place in this one's map.
+        return method->isFinal() ? nullptr : method;
+      }
     }
   } else if (slot < types::virtualSlotCount(*type)) {
     return &types::methodInSlot(*type, slot);

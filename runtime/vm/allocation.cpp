@@ -5,6 +5,7 @@
 #include "metadata/text.h"
 #include "runtime/types/assignability.h"
 #include "runtime/vm/collection.h"
+#include "runtime/vm/collection_control.h"
 #include "runtime/vm/dispatch.h"
 #include "runtime/vm/exceptions.h"
 #include "runtime/vm/objects.h"
@@ -28,6 +29,7 @@ gc::Object* allocateRaw(Thread& thread, types::Type& type, uint32_t length, gc::
   RuntimeState& shared = thread.shared();
   prepareForInstances(thread, type);
   if (shared.stress) shared.stress->reach(thread, caller);
+  if (auto* region = shared.extensions.find<NoGcRegion>()) region->noteAllocation(thread);
 
   const gc::Shape& shape = shapeOf(type);
   for (;;) {

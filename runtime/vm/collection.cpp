@@ -5,6 +5,7 @@
 #include <deque>
 
 #include "metadata/error.h"
+#include "runtime/vm/collection_control.h"
 #include "runtime/vm/frame_cursor.h"
 #include "runtime/vm/objects.h"
 #include "runtime/vm/runtime_state.h"
@@ -66,6 +67,7 @@ void stopAndCollect(Thread& thread, const gc::CollectionRequest& request, bool i
   CILBRIDGE_CHECK(thread.isInManagedMode(), "a collection was started in native mode");
   RuntimeState& shared = thread.shared();
   const int savedErrno = errno;
+  if (auto* region = shared.extensions.find<NoGcRegion>()) region->end(thread);
   {
     const World::Stop stop(shared.world, thread);
     if (isForced || shared.heap.isStillNeeded(request)) {
@@ -76,13 +78,26 @@ void stopAndCollect(Thread& thread, const gc::CollectionRequest& request, bool i
     }
   }
   if (shared.heap.pendingFinalizers() != 0) shared.finalizer.requestPass(thread);
+  auto* notifications = shared.extensions.find<FullGcNotifications>();
+  if (notifications != nullptr && request.kind != gc::CollectionKind::Minor) notifications->noteFullCollection();
   errno = savedErrno;
 }
 
 }  // namespace
 
 void collect(Thread& thread, gc::CollectionKind kind) { stopAndCollect(thread, {kind}, true); }
-void collect(Thread& thread, const gc::CollectionRequest& request) { stopAndCollect(thread, request, false); }
+
+void collect(Thread& thread, const gc::CollectionRequest& request) {
+  const Extensions& extensions = thread.shared().extensions;
+  auto* region = extensions.find<NoGcRegion>();
+  const bool isOutOfRoom = request.kind == gc::CollectionKind::Exhaustive;
+  if (region != nullptr && !isOutOfRoom && region->hasBudget()) return;
+
+  auto* notifications = extensions.find<FullGcNotifications>();
+  const bool givesNotice = notifications != nullptr && request.kind == gc::CollectionKind::Full &&
+                           thread.shared().heap.isStillNeeded(request) && notifications->announce();
+  stopAndCollect(thread, {givesNotice ? gc::CollectionKind::Minor : request.kind, request.afterIndex}, false);
+}
 
 void waitForPendingFinalizers(Thread& thread) { thread.shared().finalizer.waitForPass(thread); }
 

@@ -84,14 +84,12 @@ gc::Object* firstChanceHandlers(Thread& thread) {
 void notifyFirstChance(Thread& thread, const Root& exception) {
   const Root handlers(thread, firstChanceHandlers(thread));
   if (handlers == nullptr) return;
-  types::Type& domain = thread.types().coreType("System", "AppDomain");
   types::Type& argumentsType =
       thread.types().coreType("System.Runtime.ExceptionServices", "FirstChanceExceptionEventArgs");
   try {
-    const Root sender(thread, call<gc::Object*>(thread, methodNamed(domain, "get_CurrentDomain", 0)));
     const Root arguments(thread, allocateObject(thread, argumentsType));
     call(thread, methodNamed(argumentsType, ".ctor", 1), arguments, exception);
-    call(thread, invokeMethodOf(typeOf(handlers)), handlers, sender, arguments);
+    call(thread, invokeMethodOf(typeOf(handlers)), handlers, nullptr, arguments);  // dotnet names no sender
   } catch (const ManagedException&) {
     return;  // an observer does not change what is being thrown
   } catch (const std::bad_alloc&) {

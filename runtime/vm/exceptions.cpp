@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "metadata/error.h"
+#include "runtime/types/assignability.h"
 #include "runtime/vm/calls.h"
 #include "runtime/vm/dispatch.h"
 #include "runtime/vm/exception_dispatch.h"
@@ -18,6 +19,7 @@ namespace {
 // Making an exception runs managed code, which can fail in turn. Past this depth it always will.
 constexpr uint32_t kMaxNestedConversions = 8;
 constexpr auto kOutOfMemoryResult = static_cast<int32_t>(0x8007000E);
+constexpr std::string_view kOutOfMemoryText = "Exception of type 'System.OutOfMemoryException' was thrown.";
 
 struct ExceptionClass {
   std::string_view nameSpace;
@@ -68,7 +70,24 @@ void setTextField(Thread& thread, const Root& object, std::string_view field, st
   setReference(thread, object, field, string);
 }
 
+// Programs print the message, so it is dotnet's. Where we looked goes in the FusionLog, which ToString shows.
+gc::Object* missingAssemblyException(Thread& thread, const Error& error) {
+  std::string name = error.subject();
+  if (name.find('/') == std::string::npos && name.find("PublicKey") == std::string::npos) {
+    name +=
+        name.find("Culture=") == std::string::npos ? ", Culture=neutral, PublicKeyToken=null" : ", PublicKeyToken=null";
+  }
+  const std::string message =
+      fmt::format("Could not load file or assembly '{}'. The system cannot find the file specified.\n", name);
+  const Root exception(thread, makeException(thread, "System.IO", "FileNotFoundException", message));
+  setTextField(thread, exception, classFor(error.kind()).subjectField, name);
+  setTextField(thread, exception, "<FusionLog>k__BackingField", error.what());
+  return exception;
+}
+
 gc::Object* exceptionFor(Thread& thread, const Error& error) {
+  if (error.kind() == ErrorKind::FileNotFound && !error.subject().empty())
+    return missingAssemblyException(thread, error);
   const ExceptionClass chosen = classFor(error.kind());
   const Root exception(thread, makeException(thread, chosen.nameSpace, chosen.name, error.what()));
   if (!chosen.subjectField.empty() && !error.subject().empty()) {
@@ -92,7 +111,8 @@ class Conversion {
 
   gc::Object* convert(const std::exception& exception) const {
     if (dynamic_cast<const std::bad_alloc*>(&exception) != nullptr) {
-      return depth_ > 1 ? spareOutOfMemory(thread_) : makeException(thread_, "System", "OutOfMemoryException");
+      return depth_ > 1 ? spareOutOfMemory(thread_)
+                        : makeException(thread_, "System", "OutOfMemoryException", kOutOfMemoryText);
     }
     if (depth_ > kMaxNestedConversions) internalError(fmt::format("cannot make an exception: {}", exception.what()));
     if (const auto* error = dynamic_cast<const Error*>(&exception)) return exceptionFor(thread_, *error);
@@ -182,7 +202,7 @@ gc::Object* toManagedException(Thread& thread, const std::exception& exception) 
 void makeSpareOutOfMemory(Thread& thread) {
   const Root spare(thread, allocateObject(thread, thread.types().coreType("System", "OutOfMemoryException")));
   fieldOf<int32_t>(spare, "_HResult") = kOutOfMemoryResult;
-  setTextField(thread, spare, "_message", "Insufficient memory to continue the execution of the program.");
+  setTextField(thread, spare, "_message", kOutOfMemoryText);
   thread.shared().spareOutOfMemory = thread.shared().heap.handles().allocate(gc::HandleKind::Strong, spare);
 }
 
@@ -203,8 +223,11 @@ gc::Object* makeFault(Thread& thread, Fault fault) { return makeException(thread
 void throwFault(Thread& thread, Fault fault) { throwManaged(thread, makeFault(thread, fault)); }
 
 gc::Object* makeInvalidCast(Thread& thread, types::Type& source, types::Type& target) {
+  const bool hasRefused = target.isInterface() && types::isCompatibleWith(source, thread.shared().core.dynamicCastable);
   const std::string message =
-      fmt::format("Unable to cast object of type '{}' to type '{}'.", source.displayName(), target.displayName());
+      hasRefused
+          ? fmt::format("Invalid cast from '{}' to '{}'.", source.displayName(), target.displayName())
+          : fmt::format("Unable to cast object of type '{}' to type '{}'.", source.displayName(), target.displayName());
   return makeException(thread, "System", "InvalidCastException", message);
 }
 

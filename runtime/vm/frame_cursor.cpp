@@ -18,7 +18,7 @@ CodeRange rangeOf(const CompiledMethod& code, const std::byte* returnAddress) {
 types::Method* shownMethod(types::Method& method) {
   const auto* state = static_cast<const MethodState*>(method.vmState.load(std::memory_order_acquire));
   if (method.kind() == types::MethodKind::Synthetic) return state != nullptr ? state->shownAs : nullptr;
-  if (method.kind() != types::MethodKind::Defined) return nullptr;
+  if (method.kind() != types::MethodKind::Defined || method.owner().isDelegate()) return nullptr;
   return state != nullptr && state->isWrapper ? nullptr : &method;
 }
 

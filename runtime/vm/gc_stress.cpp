@@ -4,6 +4,8 @@
 #include <chrono>
 
 #include "runtime/vm/collection.h"
+#include "runtime/vm/collection_control.h"
+#include "runtime/vm/runtime_state.h"
 #include "runtime/vm/thread_state.h"
 
 namespace cilbridge::vm {
@@ -49,6 +51,8 @@ bool GcStress::isDue(Thread& thread) const {
 }
 
 void GcStress::collectNow(Thread& thread) {
+  const auto* region = thread.shared().extensions.find<NoGcRegion>();
+  if (region != nullptr && region->isInProgress()) return;
   const bool isFull = timeInFull_ * kMinorTimePerFullTime < timeInMinor_;
   const int64_t start = nanosecondsNow();
   nextDue_ = INT64_MAX;  // one due collection at a time

@@ -1,5 +1,7 @@
+#include <fnmatch.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <map>
 #include <set>
 
@@ -10,6 +12,39 @@
 
 namespace cilbridge::corelib {
 namespace {
+
+// The externs of CoreLib that have nothing behind them, as shell patterns. Calling one throws, and names it.
+// clang-format off
+constexpr std::array kUnbound = {
+    // Helpers that only code from CoreCLR's own JIT, unwinder and marshalling stubs calls.
+    "AppendExceptionStackFrame", "CallFilterFunclet", "EHEnum*", "Sfi*", "ExceptionNative_Throw*",
+    "GetThreadStaticsBy*", "String_StrCns", "Array_CreateInstanceMDArray", "AssemblyName_InitializeAssemblySpec",
+    "UnsafeAccessors_*", "Delegate_AdjustTarget", "Delegate_Construct", "Delegate_InitializeVirtualCallStub",
+    "TailCallHelp_*", "System.Runtime.CompilerServices.RuntimeHelpers::GetTailCall*", "StubHelpers_*",
+    "System.StubHelpers.StubHelpers::*", "Mngd*ArrayMarshaler_*",
+    "GenericHandleWorker", "InitClassHelper", "ResolveVirtualFunctionPointer",
+    // The slow paths of FCalls that here never decline.
+    "*Handle_Internal*WithGCTransition",
+    // Their one caller has a body of ours.
+    "RuntimeMethodHandle_InvokeMethod", "VersionResilientHashCode_TypeHashCode",
+    // newobj calls the managed String.Ctor in their place.
+    "System.String::.ctor",
+    // Reached only under a trace session or hot reload, which never start.
+    "AssemblyNative_Trace*", "AssemblyNative_ApplyUpdate", "RuntimeFieldHandle_GetEnCFieldAddr",
+    // Not supported: cancelling the obsolete ControlledExecution.Run aborts a thread.
+    "ThreadNative_Abort", "ThreadNative_ResetAbort",
+    // Not supported: AssemblyBuilder.
+    "ModuleBuilder_*", "TypeBuilder_*",
+    // Not supported: unloading.
+    "LoaderAllocator_Destroy",
+    // Not supported: ComWrappers.
+    "ComWrappers_*", "TrackerObjectManager_*",
+};
+// clang-format on
+
+// Each patch of .NET 10 declares one of the two.
+const std::set<std::string_view> kMarshalAsForms = {"MetadataImport_GetMarshalAs",
+                                                    "System.Reflection.MetadataImport::GetMarshalAs"};
 
 class EntryPointTable : public testing::Test {
  protected:
@@ -23,6 +58,21 @@ class EntryPointTable : public testing::Test {
       if (const std::string_view imported = qcallNameOf(method); !imported.empty()) methods.emplace(imported, &method);
     }
     return methods;
+  }
+
+  // Whether each FCall and QCall is bound, by its name.
+  std::multimap<std::string, bool> coreLibExterns() {
+    std::multimap<std::string, bool> externs;
+    types::Module& module = system.coreLib().manifestModule();
+    for (const metadata::Token token : module.image().rows(metadata::Table::MethodDef)) {
+      types::Method& method = module.resolveMethod(token);
+      if (const std::string_view imported = qcallNameOf(method); !imported.empty()) {
+        externs.emplace(imported, entries.findQCall(imported) != nullptr || entries.findMethod(method) != nullptr);
+      } else if (method.isInternalCall()) {
+        externs.emplace(entryNameOf(method), entries.findMethod(method) != nullptr);
+      }
+    }
+    return externs;
   }
 
   resolver::Resolver files{resolver::ResolverOptions{}};
@@ -39,10 +89,26 @@ bool servesMethod(const EntryPoints::Entry& entry, types::Method& method) {
 TEST_F(EntryPointTable, NamesOnlyWhatCoreLibDeclares) {
   const auto methods = coreLibMethods();
   for (const auto& named : entries.table()) {
+    if (kMarshalAsForms.contains(named.first)) continue;
     const auto [first, last] = methods.equal_range(named.first);
     const auto isServed = [&](const auto& candidate) { return servesMethod(named.second, *candidate.second); };
     EXPECT_TRUE(std::any_of(first, last, isServed)) << named.first;
   }
+}
+
+TEST_F(EntryPointTable, BindsEveryExternThatIsNotListed) {
+  std::set<std::string_view> unusedPatterns(kUnbound.begin(), kUnbound.end());
+  for (const auto& named : coreLibExterns()) {
+    const auto matches = [&](const char* pattern) { return fnmatch(pattern, named.first.c_str(), 0) == 0; };
+    const auto* const listed = std::ranges::find_if(kUnbound, matches);
+    if (listed == kUnbound.end()) {
+      EXPECT_TRUE(named.second) << named.first << " is neither bound nor listed";
+    } else {
+      EXPECT_FALSE(named.second) << named.first << " is bound, yet listed as " << *listed;
+      unusedPatterns.erase(*listed);
+    }
+  }
+  for (const std::string_view pattern : unusedPatterns) ADD_FAILURE() << pattern << " matches nothing in CoreLib";
 }
 
 TEST_F(EntryPointTable, BindsNothingTwice) {

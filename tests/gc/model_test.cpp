@@ -184,7 +184,8 @@ class Program final : public RootSource {
 
   void changeFinalizer(Id id) {
     if (id == 0) return;
-    objects_[id].isArmed = !oneIn(3);
+    const bool wasArmed = std::exchange(objects_[id].isArmed, !oneIn(3));
+    if (wasArmed && objects_[id].isArmed) return;  // a second registration would finalize it twice
     objects_[id].isArmed ? heap_.registerFinalizer(at(id)) : heap_.suppressFinalizer(at(id));
   }
 
