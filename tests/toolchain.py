@@ -17,6 +17,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 SOURCE_SUFFIXES = (".cs", ".vb", ".fs", ".il")
 CORECLR_FILES = ("libclr", "libcoreclr", "libhost", "libmscor", "createdump")
+ASPNET = "Microsoft.AspNetCore.App"
 TIMEOUT_SECONDS = 120
 SERVER_IDLE_SECONDS = 60  # ends the compiler server if this process is killed before it can
 
@@ -32,17 +33,17 @@ class Outcome:
     stderr: str
 
 
-def run(command, environment=None, timeout=TIMEOUT_SECONDS):
-    """Runs a command in an empty folder of its own."""
+def run(command, environment=None, timeout=TIMEOUT_SECONDS, folder=None):
+    """Runs a command, by default in an empty folder of its own."""
 
     def text(output):
         return (output or b"").decode("utf-8", "backslashreplace")
 
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as empty_folder:
         try:
             done = subprocess.run(
                 command,
-                cwd=folder,
+                cwd=folder or empty_folder,
                 env=os.environ | {"LC_ALL": "C.UTF-8"} | (environment or {}),
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
@@ -53,8 +54,8 @@ def run(command, environment=None, timeout=TIMEOUT_SECONDS):
     return Outcome(done.returncode, text(done.stdout), text(done.stderr))
 
 
-def runtime_config(version="10.0.0"):
-    return json.dumps({"runtimeOptions": {"framework": {"name": "Microsoft.NETCore.App", "version": version}}})
+def runtime_config(version="10.0.0", framework="Microsoft.NETCore.App"):
+    return json.dumps({"runtimeOptions": {"framework": {"name": framework, "version": version}}})
 
 
 def find_dotnet_root(build):
@@ -91,11 +92,11 @@ class Toolchain:
             server = self.sdk / "Roslyn/bincore/VBCSCompiler.dll"
             self.run_stock(server, f"-pipename:{self._server_pipe}", "-shutdown")
 
-    def run_stock(self, *arguments):
-        return run([self.dotnet, *arguments], {"DOTNET_ROOT": str(self.root)})
+    def run_stock(self, *arguments, folder=None):
+        return run([self.dotnet, *arguments], {"DOTNET_ROOT": str(self.root)}, folder=folder)
 
-    def run_ours(self, *arguments, timeout=TIMEOUT_SECONDS):
-        return run([self.cilbridge, *arguments], {"DOTNET_ROOT": str(self.root_without_coreclr)}, timeout)
+    def run_ours(self, *arguments, timeout=TIMEOUT_SECONDS, folder=None):
+        return run([self.cilbridge, *arguments], {"DOTNET_ROOT": str(self.root_without_coreclr)}, timeout, folder)
 
     def stock_outcome(self, assembly):
         """What `dotnet` makes of a compiled program. It is remembered until the program is compiled again."""
@@ -120,7 +121,7 @@ class Toolchain:
 
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(parents=True)
-        commands = [self._compile_command(source, assembly, libraries)]
+        commands = [self._compile_command(source, assembly)]
         if native.exists():
             output = folder / f"lib{source.stem}.so"
             commands.append(["gcc", "-O2", "-shared", "-fPIC", "-pthread", "-o", output, native, "-lm"])
@@ -128,11 +129,31 @@ class Toolchain:
             outcome = run(command, {"DOTNET_ROOT": str(self.root)})
             if outcome.status != 0:
                 raise CompileError(outcome.stdout + outcome.stderr)
-        if source.suffix == ".fs":
-            shutil.copy(self.sdk / "FSharp/FSharp.Core.dll", folder)
-        assembly.with_suffix(".runtimeconfig.json").write_text(runtime_config())
+        for library in libraries:
+            if library.is_relative_to(self.sdk):
+                shutil.copy(library, folder)
+        config = runtime_config(framework=ASPNET) if self.needs_aspnet(source) else runtime_config()
+        assembly.with_suffix(".runtimeconfig.json").write_text(config)
         stamp.write_text(fingerprint)
         return assembly
+
+    def needs_aspnet(self, source):
+        return b"using Microsoft.AspNetCore" in source.read_bytes()
+
+    def compiler_command(self, source, assembly):
+        """The SDK's compiler for a .cs, .vb or .fs file, and its arguments. The output is deterministic."""
+        libraries = [*sorted(self.reference_pack.glob("*.dll")), *self._libraries_for(source)]
+        references = [f"-r:{file}" for file in libraries]
+        if source.suffix == ".fs":
+            options = ["--nologo", "--optimize+", "--deterministic+", "--noframework", "--targetprofile:netcore"]
+            return [self.sdk / "FSharp/fsc.dll", *options, "--nocopyfsharpcore", f"--out:{assembly}", *references, source]
+
+        options = ["-nologo", "-noconfig", "-nostdlib", "-optimize+", "-deterministic", f"-out:{assembly}"]
+        if source.suffix == ".cs":
+            return [self.sdk / "Roslyn/bincore/csc.dll", *options, "-unsafe", *references, source]
+        options += ["-nosdkpath", f"-vbruntime:{self.reference_pack}/Microsoft.VisualBasic.Core.dll"]
+        options += ['-define:_MyType="Empty"']
+        return [self.sdk / "Roslyn/bincore/vbc.dll", *options, *references, source]
 
     def _newest(self, pattern):
         matches = list(self.root.glob(pattern))
@@ -149,12 +170,18 @@ class Toolchain:
             if not file.name.startswith(CORECLR_FILES):
                 with contextlib.suppress(FileExistsError):
                     (folder / file.name).symlink_to(file)
+        with contextlib.suppress(FileExistsError):
+            (root / "shared" / ASPNET).symlink_to(self.root / "shared" / ASPNET)
         return root
 
     def _libraries_for(self, source):
         libraries = [self.sdk / "FSharp/FSharp.Core.dll"] if source.suffix == ".fs" else []
         if b"Cilbridge" in source.read_bytes():
             libraries.append(self.build / "lib/Cilbridge.dll")
+        if b"using Newtonsoft.Json" in source.read_bytes():
+            libraries.append(self.sdk / "Newtonsoft.Json.dll")
+        if self.needs_aspnet(source):
+            libraries += sorted(self._newest(f"packs/{ASPNET}.Ref/10.*/ref/net10.0").glob("*.dll"))
         return libraries
 
     def _fingerprint(self, inputs):
@@ -163,19 +190,11 @@ class Toolchain:
             digest.update(file.read_bytes() if file.exists() else b"absent")
         return digest.hexdigest()
 
-    def _compile_command(self, source, assembly, libraries):
+    def _compile_command(self, source, assembly):
         if source.suffix == ".il":
             return ["ilasm", "-quiet", "-exe", f"-output:{assembly}", source]
-        references = [f"-r:{file}" for file in [*sorted(self.reference_pack.glob("*.dll")), *libraries]]
+        command = [self.dotnet, *self.compiler_command(source, assembly)]
         if source.suffix == ".fs":
-            options = ["--nologo", "--optimize+", "--noframework", "--targetprofile:netcore", "--nocopyfsharpcore"]
-            return [self.dotnet, self.sdk / "FSharp/fsc.dll", *options, f"--out:{assembly}", *references, source]
-
+            return command
         self._server_used = True
-        options = [f"-shared:{self._server_pipe}", f"-keepalive:{SERVER_IDLE_SECONDS}"]
-        options += ["-nologo", "-noconfig", "-nostdlib", "-optimize+", "-deterministic", f"-out:{assembly}"]
-        if source.suffix == ".cs":
-            return [self.dotnet, self.sdk / "Roslyn/bincore/csc.dll", *options, "-unsafe", *references, source]
-        options += ["-nosdkpath", f"-vbruntime:{self.reference_pack}/Microsoft.VisualBasic.Core.dll"]
-        options += ['-define:_MyType="Empty"']
-        return [self.dotnet, self.sdk / "Roslyn/bincore/vbc.dll", *options, *references, source]
+        return [*command, f"-shared:{self._server_pipe}", f"-keepalive:{SERVER_IDLE_SECONDS}"]
