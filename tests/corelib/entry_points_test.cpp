@@ -33,8 +33,6 @@ constexpr std::array kUnbound = {
     "AssemblyNative_Trace*", "AssemblyNative_ApplyUpdate", "RuntimeFieldHandle_GetEnCFieldAddr",
     // Not supported: cancelling the obsolete ControlledExecution.Run aborts a thread.
     "ThreadNative_Abort", "ThreadNative_ResetAbort",
-    // Not supported: AssemblyBuilder.
-    "ModuleBuilder_*", "TypeBuilder_*",
     // Not supported: unloading.
     "LoaderAllocator_Destroy",
     // Not supported: ComWrappers.
