@@ -5,6 +5,7 @@
 
 #include "corelib/reflection/support.h"
 #include "corelib/subjects.h"
+#include "metadata/assembly_name.h"
 #include "metadata/custom_attribute.h"
 #include "runtime/vm/il_builder.h"
 
