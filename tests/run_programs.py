@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """Runs the managed test programs under cilbridge, in every setting.
 
-A test is one .cs, .vb, .fs or .il file in tests/programs/ or in a programs/ folder under tests/interop/. NAME.c beside
-it becomes libNAME.so. Its stdout and exit status must equal those under `dotnet`, unless comments say what to expect:
+A test is one .cs, .vb, .fs or .il file in tests/programs/ or in a programs/ folder under tests/interop/. NAME.c or
+NAME.cpp beside it becomes libNAME.so. Its stdout and exit status must equal those under `dotnet`, unless comments say
+what to expect:
 
   // expect: TEXT           the next line of stdout; `dotnet` is then not asked
   // expect exit: NUMBER    the exit status that goes with those lines (0 if not given; -6 is SIGABRT)

@@ -108,11 +108,11 @@ class Toolchain:
             record.write_text(json.dumps(asdict(outcome)))
         return outcome
 
-    def compile(self, source):
-        """Returns the assembly. NAME.c beside the source becomes libNAME.so beside the assembly."""
+    def compile(self, source, native_options=()):
+        """Returns the assembly. NAME.c or NAME.cpp beside the source becomes libNAME.so beside the assembly."""
         folder = self.cache / source.relative_to(self.build if source.is_relative_to(self.build) else ROOT / "tests")
         assembly = folder / f"{source.stem}.dll"
-        native = source.with_suffix(".c")
+        native = source.with_suffix(".cpp" if source.with_suffix(".cpp").exists() else ".c")
         libraries = self._libraries_for(source)
         fingerprint = self._fingerprint([source, native, *libraries])
         stamp = folder / "fingerprint"
@@ -124,7 +124,9 @@ class Toolchain:
         commands = [self._compile_command(source, assembly)]
         if native.exists():
             output = folder / f"lib{source.stem}.so"
-            commands.append(["gcc", "-O2", "-shared", "-fPIC", "-pthread", "-o", output, native, "-lm"])
+            compiler = "g++" if native.suffix == ".cpp" else "gcc"
+            options = ["-O2", *native_options, "-shared", "-fPIC", "-pthread"]
+            commands.append([compiler, *options, "-o", output, native, "-lm"])
         for command in commands:
             outcome = run(command, {"DOTNET_ROOT": str(self.root)})
             if outcome.status != 0:
@@ -146,10 +148,20 @@ class Toolchain:
         references = [f"-r:{file}" for file in libraries]
         if source.suffix == ".fs":
             options = ["--nologo", "--optimize+", "--deterministic+", "--noframework", "--targetprofile:netcore"]
-            return [self.sdk / "FSharp/fsc.dll", *options, "--nocopyfsharpcore", f"--out:{assembly}", *references, source]
+            return [
+                self.sdk / "FSharp/fsc.dll",
+                *options,
+                "--nocopyfsharpcore",
+                f"--out:{assembly}",
+                *references,
+                source,
+            ]
 
         options = ["-nologo", "-noconfig", "-nostdlib", "-optimize+", "-deterministic", f"-out:{assembly}"]
         if source.suffix == ".cs":
+            if re.search(rb"\[(LibraryImport|GeneratedComInterface)\b", source.read_bytes()):
+                generators = self.reference_pack.parents[1].glob("analyzers/dotnet/cs/Microsoft.Interop.*.dll")
+                options += [f"-analyzer:{file}" for file in sorted(generators)]
             return [self.sdk / "Roslyn/bincore/csc.dll", *options, "-unsafe", *references, source]
         options += ["-nosdkpath", f"-vbruntime:{self.reference_pack}/Microsoft.VisualBasic.Core.dll"]
         options += ['-define:_MyType="Empty"']

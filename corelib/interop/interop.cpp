@@ -1,12 +1,15 @@
 #include "corelib/interop/interop.h"
 
 #include "corelib/entry_points.h"
+#include "corelib/interop/any_arrays.h"
+#include "corelib/interop/com_wrappers.h"
 #include "corelib/interop/hresults.h"
 #include "corelib/qcall.h"
 #include "interop/ffi/binding.h"
-#include "interop/ffi/callbacks.h"
+#include "interop/ffi/callbacks/callbacks.h"
 #include "interop/ffi/ffi.h"
 #include "interop/ffi/marshallers/structure.h"
+#include "interop/ffi/string_memory.h"
 #include "interop/ffi/structure_stub.h"
 #include "metadata/text.h"
 #include "runtime/types/field.h"
@@ -69,6 +72,15 @@ const void* getFunctionPointer(vm::Thread& thread, ObjectHandleOnStack delegate)
   return ffi::functionPointerFor(thread, delegate.get());
 }
 
+// Our stubs and those that [LibraryImport] generates all free a returned string through these methods.
+std::unique_ptr<vm::IlSource> freeStringBody(vm::Thread& thread, types::Method& /*method*/) {
+  return vm::IlBuilder(thread)
+      .loadArgument(0)
+      .callRuntime<&ffi::freeStringMemory>()
+      .emit(metadata::Opcode::Ret)
+      .finish();
+}
+
 }  // namespace marshal
 
 namespace native_library {
@@ -125,6 +137,14 @@ void addInterop(EntryPoints& entryPoints) {
   entryPoints.qcall("MarshalNative_GetExceptionForHR", guarded<&marshal::getExceptionForHResult>());
   entryPoints.qcall("MarshalNative_GetDelegateForFunctionPointerInternal", guarded<&marshal::getDelegate>());
   entryPoints.qcall("MarshalNative_GetFunctionPointerForDelegateInternal", guarded<&marshal::getFunctionPointer>());
+  entryPoints.replace("System.Runtime.InteropServices.Marshalling.AnsiStringMarshaller::Free",
+                      &marshal::freeStringBody);
+  entryPoints.replace("System.Runtime.InteropServices.Marshalling.Utf8StringMarshaller::Free",
+                      &marshal::freeStringBody);
+  entryPoints.replace("System.Runtime.InteropServices.Marshalling.Utf16StringMarshaller::Free",
+                      &marshal::freeStringBody);
+  addAnyArrays(entryPoints);
+  addComWrappers(entryPoints);
 
   entryPoints.qcall("NativeLibrary_LoadFromPath", guarded<&native_library::loadFromPath>());
   entryPoints.qcall("NativeLibrary_LoadByName", guarded<&native_library::loadByName>());

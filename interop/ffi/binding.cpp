@@ -4,9 +4,8 @@
 #include <map>
 #include <mutex>
 
+#include "interop/ffi/loading/library_files.h"
 #include "interop/ffi/stub.h"
-#include "metadata/custom_attribute.h"
-#include "registry-free-resolver/resolver.h"
 #include "runtime/vm/calls.h"
 #include "runtime/vm/dispatch.h"
 #include "runtime/vm/mirrors.h"
@@ -18,7 +17,6 @@ namespace {
 
 constexpr CoreName kNativeLibrary{kInteropServices, "NativeLibrary"};
 constexpr CoreName kAssemblyLoadContext{"System.Runtime.Loader", "AssemblyLoadContext"};
-constexpr uint32_t kSearchAssemblyDirectory = 0x2;
 
 struct TargetCell {
   std::atomic<const void*> function = nullptr;
@@ -29,30 +27,18 @@ class BoundLibraries {
  public:
   void* find(std::string_view name, SearchPath searchPath) {
     const std::scoped_lock lock(mutex_);
-    const auto found = handles_.find({name, searchPath});
+    const auto found = handles_.find({std::string(name), searchPath});
     return found != handles_.end() ? found->second : nullptr;
   }
   void add(std::string_view name, SearchPath searchPath, void* handle) {
     const std::scoped_lock lock(mutex_);
-    handles_.try_emplace({name, searchPath}, handle);
+    handles_.try_emplace({std::string(name), searchPath}, handle);
   }
 
  private:
   std::mutex mutex_;
-  std::map<std::pair<std::string_view, SearchPath>, void*> handles_;
+  std::map<std::pair<std::string, SearchPath>, void*> handles_;
 };
-
-SearchPath declaredSearchPath(const metadata::Image& image, metadata::Token parent) {
-  const metadata::Token attribute =
-      metadata::findAttribute(image, parent, kInteropServices, "DefaultDllImportSearchPathsAttribute");
-  if (attribute.isNil()) return {};
-  const metadata::AttributeArguments arguments = metadata::readAttributeArguments(image, attribute);
-  return arguments.fixed.empty() ? SearchPath() : static_cast<uint32_t>(arguments.fixed.front().integer);
-}
-
-SearchPath searchPathOf(types::Assembly& assembly) {
-  return declaredSearchPath(assembly.manifestModule().image(), {metadata::Table::Assembly, 1});
-}
 
 // CoreLib's imports serve the code that would run the program's resolvers, so they bypass them.
 bool isCoreLib(vm::Thread& thread, types::Assembly& assembly) { return &assembly == &thread.types().coreLib(); }
@@ -92,23 +78,31 @@ void* raiseResolvingEvent(vm::Thread& thread, types::Assembly& assembly, std::st
 }
 
 LibrarySearch probe(vm::Thread& thread, types::Assembly& assembly, std::string_view name, SearchPath searchPath) {
-  const std::string_view path = assembly.manifestModule().image().path();
-  const bool searchesBeside = (searchPath.value_or(kSearchAssemblyDirectory) & kSearchAssemblyDirectory) != 0;
-  const std::string_view directory = searchesBeside && path.starts_with('/') ? path.substr(0, path.rfind('/')) : "";
-  const std::vector<std::string> candidates = thread.runtime().resolver().nativeLibraryCandidates(name, directory);
+  const std::vector<std::string> candidates = exactCandidates(thread, assembly, name, searchPath);
   const vm::NativeScope native(thread);
   return openLibrary(candidates);
 }
 
+// Never in place of a library that has the exact name but is broken: that would hide the fault.
+void probeLoosely(vm::Thread& thread, types::Assembly& assembly, std::string_view name, SearchPath searchPath,
+                  LibrarySearch& search) {
+  if (search.foundLibrary) return;
+  const std::vector<std::string> directories = directoriesOf(exactCandidates(thread, assembly, name, searchPath));
+  const vm::NativeScope native(thread);
+  if (const std::optional<std::string> path = findLooselyNamedLibrary(name, directories)) {
+    search = openLibrary({&*path, 1});
+  }
+}
+
 void* libraryOf(vm::Thread& thread, types::Method& import, std::string_view name) {
   types::Assembly& assembly = import.module()->assembly();
-  SearchPath searchPath = declaredSearchPath(import.module()->image(), import.token());
-  if (!searchPath) searchPath = searchPathOf(assembly);
+  const SearchPath searchPath = searchPathOf(import);
   if (void* handle = askImportResolver(thread, assembly, name, searchPath)) return handle;
 
   auto& bound = vm::extensionsOf(thread, assembly).get<BoundLibraries>();
   if (void* handle = bound.find(name, searchPath)) return handle;
-  const LibrarySearch search = findLibrary(thread, assembly, name, searchPath);
+  LibrarySearch search = findLibrary(thread, assembly, name, searchPath);
+  if (search.handle == nullptr) probeLoosely(thread, assembly, name, searchPath, search);
   if (search.handle == nullptr) throw search.error(name);
   bound.add(name, searchPath, search.handle);
   return search.handle;
@@ -129,12 +123,8 @@ std::atomic<const void*>& targetCellOf(vm::Thread& thread, types::Method& import
 
 const void* bindImport(vm::Thread& thread, types::Method* import) {
   const int savedErrno = errno;
-  const metadata::Image& image = import->module()->image();
-  const std::optional<metadata::ImplMapRow> row = image.implMapOf(import->token());
-  if (!row) fail(ErrorKind::BadImage, "{} is a P/Invoke with no ImplMap row", import->displayName());
-
-  void* library = libraryOf(thread, *import, image.moduleRef(row->importScope).name);
-  const std::string symbol(row->importName.empty() ? import->name() : row->importName);
+  const auto [libraryName, symbol] = importNameOf(thread, *import);
+  void* library = libraryOf(thread, *import, libraryName);
   const void* function = nullptr;
   {
     const vm::NativeScope native(thread);  // the loader's lock may be held by a library's constructor
@@ -144,6 +134,16 @@ const void* bindImport(vm::Thread& thread, types::Method* import) {
   targetCellOf(thread, *import).store(function);
   errno = savedErrno;
   return function;
+}
+
+void loadImportTarget(Stub& stub, types::Method& import) {
+  const Local target = stub.addLocal(stub.core(CoreType::IntPtr));
+  const Stub::Label bound = stub.makeLabel();
+  std::atomic<const void*>& cell = targetCellOf(stub.thread(), import);
+  stub.loadPointer(&cell).emit(Opcode::LdindI).storeLocal(target);
+  stub.loadLocal(target).emit(Opcode::Brtrue, bound).emit(Opcode::Break);  // moves the rest out of line
+  stub.loadPointer(&import).callRuntime<&bindImport>().storeLocal(target);
+  stub.bind(bound).loadLocal(target);
 }
 
 }  // namespace cilbridge::ffi

@@ -4,12 +4,15 @@
 #include <cerrno>
 
 #include "metadata/error.h"
+#include "runtime/vm/runtime.h"
 
 namespace cilbridge::ffi {
 namespace {
 
-void clearErrno(vm::Thread& /*thread*/) { errno = 0; }
-void saveErrno(vm::Thread& thread) { thread.setLastPInvokeError(errno); }
+struct CallStubMark {};
+
+int* clearErrno(vm::Thread& /*thread*/) { return &(errno = 0); }
+void saveErrno(vm::Thread& thread, const int* error) { thread.setLastPInvokeError(*error); }
 
 // Blittable values go straight from the arguments to the call, so a plain import is a load and a calli.
 class CallWriter {
@@ -79,35 +82,47 @@ class CallWriter {
     }
   }
 
-  void loadNativeArguments() {
-    for (size_t index = 0; index < natives_.size(); ++index) {
-      const NativeParameter& parameter = signature_.parameters()[index];
-      if (parameter.isByRef) {
-        stub_.loadAddress(natives_[index]).emit(Opcode::ConvU);
-      } else {
-        stub_.load(natives_[index], parameter.marshaller->nativeType());
-      }
-    }
-    if (signature_.result() != nullptr && !signature_.options().preservesSignature) {
+  void loadNativeArgument(std::optional<size_t> index) {
+    if (!index) {
+      stub_.loadInt64(0);
+    } else if (*index == natives_.size()) {
       stub_.loadAddress(result_.native).emit(Opcode::ConvU);
+    } else if (const NativeParameter& parameter = signature_.parameters()[*index]; parameter.isByRef) {
+      stub_.loadAddress(natives_[*index]).emit(Opcode::ConvU);
+    } else {
+      stub_.load(natives_[*index], parameter.marshaller->nativeType());
     }
   }
 
   void writeCall(Local target) {
     const CallOptions& options = signature_.options();
     const types::Signature native = signature_.native();
-    if (options.setsLastError) stub_.callRuntime<&clearErrno>();
-    loadNativeArguments();
+    const Local error = stub_.addLocal(stub_.core(CoreType::IntPtr));
+    if (options.setsLastError) stub_.callRuntime<&clearErrno>().storeLocal(error);
+    for (const std::optional<size_t> index : signature_.nativeOrder()) loadNativeArgument(index);
     stub_.loadLocal(target).emit(Opcode::Calli, native);
 
     const Place returned = options.preservesSignature ? result_.native : stub_.addVariable(*native.returnType);
     if (native.returnType->storage() != types::Storage::Void) stub_.store(returned, *native.returnType);
-    if (options.setsLastError) stub_.callRuntime<&saveErrno>();
+    if (options.setsLastError) stub_.loadLocal(error).callRuntime<&saveErrno>();
     if (!options.preservesSignature) stub_.load(returned, *native.returnType).call(kMarshal, "ThrowExceptionForHR", 1);
+  }
+
+  // As getcwd does, a function may return the buffer that it was given, which must be freed only once.
+  void disownReturnedArgument() {
+    const NativeParameter* result = signature_.result();
+    if (result == nullptr || &result->marshaller->managedType() != &stub_.core(CoreType::String)) return;
+    for (const Conversion& conversion : conversions_) {
+      const bool isBuffer = conversion.parameter->marshaller->managedType().isReferenceType();
+      if (conversion.parameter == result || !isBuffer || !needsCleanUp(conversion)) continue;
+      stub_.loadPointerAt(conversion.slot.native).loadPointerAt(result_.native).emit(Opcode::Ceq);
+      stub_.ifTrue([&] { stub_.clearPointerAt(result_.native); });
+    }
   }
 
   void writeCleanUp() {
     stub_.beginFinally();
+    disownReturnedArgument();
     for (const Conversion& conversion : conversions_) {
       if (needsCleanUp(conversion)) conversion.parameter->marshaller->cleanUp(stub_, conversion.slot);
     }
@@ -136,6 +151,17 @@ std::unique_ptr<vm::IlSource> makeCallStub(vm::Thread& thread, types::Method& de
     if (error.kind() != ErrorKind::MarshalDirective) throw;
     return Stub(thread).throwNew({kInteropServices, "MarshalDirectiveException"}, error.what()).finish();
   }
+}
+
+void attachCallStub(vm::Thread& thread, types::Method& synthetic, std::unique_ptr<vm::IlSource> body,
+                    types::Method* shownAs) {
+  vm::extensionsOf(thread, synthetic).get<CallStubMark>();
+  vm::attachBody(thread, synthetic, std::move(body), shownAs);
+}
+
+bool isCallStub(vm::Thread& thread, types::Method& method) {
+  if (method.kind() == types::MethodKind::Defined) return !method.hasBody();
+  return vm::extensionsOf(thread, method).find<CallStubMark>() != nullptr;
 }
 
 }  // namespace cilbridge::ffi

@@ -13,4 +13,10 @@ namespace cilbridge::ffi {
 std::unique_ptr<vm::IlSource> makeCallStub(vm::Thread& thread, types::Method& declaration, const CallOptions& options,
                                            const std::function<void(Stub&)>& loadTarget);
 
+// Gives such a body to a synthetic method; `shownAs` is as for vm::attachBody.
+void attachCallStub(vm::Thread& thread, types::Method& synthetic, std::unique_ptr<vm::IlSource> body,
+                    types::Method* shownAs = nullptr);
+// Whether the method's calli has its arguments converted already.
+bool isCallStub(vm::Thread& thread, types::Method& method);
+
 }  // namespace cilbridge::ffi

@@ -5,32 +5,16 @@
 
 #include "interop/ffi/binding.h"
 #include "interop/ffi/call_plan.h"
+#include "interop/ffi/call_sites.h"
 #include "interop/ffi/call_stub.h"
-#include "interop/ffi/callbacks.h"
+#include "interop/ffi/callbacks/callbacks.h"
 #include "metadata/image.h"
 #include "runtime/vm/compiler_interface.h"
+#include "runtime/vm/native_exceptions.h"
 #include "runtime/vm/runtime.h"
 
 namespace cilbridge::ffi {
 namespace {
-
-// CoreLib's imports from "QCall" name the runtime's own entry points.
-bool importsFromLibrary(vm::Thread& thread, types::Method& method) {
-  if (method.kind() != types::MethodKind::Defined || !method.isPInvoke()) return false;
-  if (&method.module()->assembly() != &thread.types().coreLib()) return true;
-  const metadata::Image& image = method.module()->image();
-  const std::optional<metadata::ImplMapRow> row = image.implMapOf(method.token());
-  return row && image.moduleRef(row->importScope).name != "QCall";
-}
-
-void loadImportTarget(Stub& stub, types::Method& import) {
-  const Local target = stub.addLocal(stub.core(CoreType::IntPtr));
-  const Stub::Label bound = stub.makeLabel();
-  stub.loadPointer(&targetCellOf(stub.thread(), import)).emit(Opcode::LdindI).storeLocal(target);
-  stub.loadLocal(target).emit(Opcode::Brtrue, bound);
-  stub.loadPointer(&import).callRuntime<&bindImport>().storeLocal(target);
-  stub.bind(bound).loadLocal(target);
-}
 
 class ImportBodies final : public vm::BodyProvider {
  public:
@@ -54,6 +38,15 @@ class LibffiCaller final : public vm::NativeCaller {
     return ffi::unmanagedEntryOf(thread, method);
   }
 
+  types::Method* variadicStubFor(vm::Thread& thread, types::Method& caller, types::Method& import,
+                                 const types::Signature& site) override {
+    return &ffi::variadicStubFor(thread, caller, import, site);
+  }
+
+  types::Method* indirectStubFor(vm::Thread& thread, types::Method& caller, const types::Signature& site) override {
+    return ffi::indirectStubFor(thread, caller, site);
+  }
+
  private:
   std::mutex mutex_;
   std::unordered_map<uint64_t, CallPlan> plans_;
@@ -61,9 +54,19 @@ class LibffiCaller final : public vm::NativeCaller {
 
 }  // namespace
 
+// CoreLib's imports from "QCall" name the runtime's own entry points.
+bool importsFromLibrary(vm::Thread& thread, types::Method& method) {
+  if (method.kind() != types::MethodKind::Defined || !method.isPInvoke()) return false;
+  if (&method.module()->assembly() != &thread.types().coreLib()) return true;
+  const metadata::Image& image = method.module()->image();
+  const std::optional<metadata::ImplMapRow> row = image.implMapOf(method.token());
+  return row && image.moduleRef(row->importScope).name != "QCall";
+}
+
 void install(vm::Runtime& runtime) {
   runtime.addBodyProvider(std::make_unique<ImportBodies>());
   runtime.setNativeCaller(std::make_unique<LibffiCaller>());
+  vm::catchNativeExceptions(runtime);
 }
 
 void prelink(vm::Thread& thread, types::Method& method) {

@@ -1,5 +1,8 @@
 #include "interop/ffi/native_signature.h"
 
+#include <algorithm>
+
+#include "interop/ffi/call_plan.h"
 #include "interop/ffi/marshallers/site.h"
 #include "metadata/attributes.h"
 #include "metadata/custom_attribute.h"
@@ -15,21 +18,24 @@ using metadata::Token;
 constexpr uint32_t kResultSequence = 0;
 constexpr int64_t kCharSetUnicode = 3;  // CharSet.Unicode
 
-bool marshalsAtRunTime(types::Module& module) {
-  const metadata::Image& manifest = module.assembly().manifestModule().image();
-  return !metadata::hasAttribute(manifest, {metadata::Table::Assembly, 1}, kCompilerServices,
-                                 "DisableRuntimeMarshallingAttribute");
-}
-
 // By sequence number; nil where the method has no row.
-std::vector<Token> paramRowsOf(types::Method& method) {
+std::vector<Token> paramRowsOf(types::Method& method, size_t parameterCount) {
   const metadata::Image& image = method.module()->image();
-  std::vector<Token> rows(method.signature().parameters.size() + 1);
+  std::vector<Token> rows(parameterCount + 1);
+  if (method.kind() != types::MethodKind::Defined) return rows;
   for (const Token row : image.paramsOf(method.token())) {
     const uint32_t sequence = image.param(row).sequence;
     if (sequence < rows.size()) rows[sequence] = row;
   }
   return rows;
+}
+
+// A converted struct that packing has misaligned.
+bool isSmallYetInMemory(const NativeParameter& parameter) {
+  const Marshaller& marshaller = *parameter.marshaller;
+  if (parameter.isByRef || marshaller.isBlittable()) return false;
+  const NativeLayout layout = marshaller.layout();
+  return layout.size <= NativeLayout::kMaxSizeInRegisters && layout.classify().count == 0;
 }
 
 Type& withoutByRef(Type& type) { return type.kind() == types::TypeKind::ByRef ? *type.element() : type; }
@@ -42,6 +48,12 @@ bool isInteger(Type& type) {
 }
 
 }  // namespace
+
+bool marshalsAtRunTime(types::Module& module) {
+  const metadata::Image& manifest = module.assembly().manifestModule().image();
+  return !metadata::hasAttribute(manifest, {metadata::Table::Assembly, 1}, kCompilerServices,
+                                 "DisableRuntimeMarshallingAttribute");
+}
 
 CallOptions CallOptions::ofImport(types::Method& import) {
   const metadata::Image& image = import.module()->image();
@@ -69,11 +81,7 @@ CallOptions CallOptions::ofDelegate(Type& delegateType) {
 }
 
 NativeSignature::NativeSignature(vm::Thread& thread, types::Method& method, const CallOptions& options)
-    : method_(method), options_(options) {
-  const types::Signature& signature = method.signature();
-  if (signature.convention == types::Convention::VarArg) {
-    fail(ErrorKind::MarshalDirective, "Cannot marshal {}: __arglist is not supported.", method.displayName());
-  }
+    : method_(method), managed_(options.site != nullptr ? *options.site : method.signature()), options_(options) {
   if (!options.marshals && (options.setsLastError || !options.preservesSignature)) {
     fail(ErrorKind::MarshalDirective,
          "Cannot marshal {}: SetLastError and PreserveSig = false need the marshalling that its assembly disables.",
@@ -81,15 +89,36 @@ NativeSignature::NativeSignature(vm::Thread& thread, types::Method& method, cons
   }
 
   Type& pointer = thread.types().core(CoreType::IntPtr);
-  const std::vector<Token> rows = paramRowsOf(method);
+  const std::vector<Token> rows = paramRowsOf(method, managed_.parameters.size());
+  std::vector<size_t> packed;
   for (uint32_t sequence = 1; sequence < rows.size(); ++sequence) {
     const NativeParameter& parameter = parameters_.emplace_back(describe(thread, sequence, rows[sequence]));
     nativeTypes_.push_back(parameter.isByRef ? &pointer : &parameter.marshaller->nativeType());
+    if (isSmallYetInMemory(parameter)) packed.push_back(sequence - 1);
   }
-  if (signature.returnType->storage() != types::Storage::Void) {
+  if (managed_.returnType->storage() != types::Storage::Void) {
     result_ = describe(thread, kResultSequence, rows[kResultSequence]);
     if (!options.preservesSignature) nativeTypes_.push_back(&pointer);
   }
+  for (size_t index = 0; index < nativeTypes_.size(); ++index) nativeOrder_.emplace_back(index);
+  if (!packed.empty()) forceOntoStack(packed);
+}
+
+// Their stand-in types would travel in registers. An argument's place depends only on the earlier ones that go the same
+// way, so those in registers can come first, then words to fill the remaining registers, and then the stack's.
+void NativeSignature::forceOntoStack(const std::vector<size_t>& packed) {
+  types::TypeSystem& system = method_.owner().system();
+  const std::vector<Type*> declared = nativeTypes_;
+  for (const size_t index : packed) nativeTypes_[index] = &blockType(system, kEightbytesNeverInRegisters);
+  const types::NativeCallLayout layout = types::layOutNativeCall(native());
+
+  const auto firstOnStack = std::stable_partition(nativeOrder_.begin(), nativeOrder_.end(), [&](const auto& index) {
+    return layout.arguments[*index].registers.count != 0;
+  });
+  nativeOrder_.insert(firstOnStack, kIntegerRegisterCount - layout.integerRegisters, std::nullopt);
+  nativeTypes_.clear();
+  for (const auto& index : nativeOrder_)
+    nativeTypes_.push_back(index ? declared[*index] : &system.core(CoreType::Int64));
 }
 
 NativeParameter NativeSignature::describe(vm::Thread& thread, uint32_t sequence, Token row) const {
@@ -106,7 +135,7 @@ NativeParameter NativeSignature::describe(vm::Thread& thread, uint32_t sequence,
 
 void NativeSignature::choose(vm::Thread& thread, NativeParameter& parameter, uint32_t sequence, Token row) const {
   const bool isResult = sequence == kResultSequence;
-  Type& declared = isResult ? *method_.signature().returnType : *method_.signature().parameters[sequence - 1];
+  Type& declared = isResult ? *managed_.returnType : *managed_.parameters[sequence - 1];
   if (!options_.marshals) {
     if (declared.isReferenceType() || declared.kind() == types::TypeKind::ByRef || !declared.pointerSlots().empty()) {
       fail(ErrorKind::MarshalDirective, "it is a {}, and only unmanaged types can be passed without marshalling",
@@ -139,7 +168,7 @@ void NativeSignature::choose(vm::Thread& thread, NativeParameter& parameter, uin
   parameter.isOut = hasDirection ? (flags & ParamAttributes::kOut) != 0 : isOutByDefault;
   parameter.lengthIndex = site.descriptor.sizeParamIndex;
 
-  const types::TypeList all = method_.signature().parameters;
+  const types::TypeList all = managed_.parameters;
   if (const auto index = parameter.lengthIndex;
       index && (*index >= all.size() || !isInteger(withoutByRef(*all[*index])))) {
     site.refuse("its SizeParamIndex names no integer parameter");
@@ -158,7 +187,7 @@ types::Signature NativeSignature::native() const {
 std::optional<LengthSource> NativeSignature::lengthOf(const NativeParameter& parameter,
                                                       const std::vector<Place>& variables) const {
   if (!parameter.lengthIndex) return {};
-  Type& declared = *method_.signature().parameters[*parameter.lengthIndex];
+  Type& declared = *managed_.parameters[*parameter.lengthIndex];
   const Place& variable = variables[*parameter.lengthIndex];
   return LengthSource{declared.kind() == types::TypeKind::ByRef ? variable.target() : variable,
                       &withoutByRef(declared)};

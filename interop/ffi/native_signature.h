@@ -8,6 +8,9 @@
 
 namespace cilbridge::ffi {
 
+// False under [DisableRuntimeMarshalling].
+bool marshalsAtRunTime(types::Module& module);
+
 // What a declaration says about a whole call.
 struct CallOptions {
   bool marshals = true;  // false: only unmanaged types, passed as they are
@@ -15,6 +18,7 @@ struct CallOptions {
   bool setsLastError = false;
   bool preservesSignature = true;
   bool suppressesTransition = false;
+  const types::Signature* site = nullptr;  // of a variadic or indirect call, in place of the declaration's
 
   static CallOptions ofImport(types::Method& import);
   static CallOptions ofDelegate(Type& delegateType);
@@ -40,6 +44,9 @@ class NativeSignature {
   [[nodiscard]] const std::vector<NativeParameter>& parameters() const { return parameters_; }
   [[nodiscard]] const NativeParameter* result() const { return result_ ? &*result_ : nullptr; }  // null if void
   [[nodiscard]] types::Signature native() const;                                                 // points into this
+  // For each parameter of native(), which of parameters() it is. One past those is the result's address, when the
+  // signature is not preserved. Nothing is a word that only fills a register.
+  [[nodiscard]] const std::vector<std::optional<size_t>>& nativeOrder() const { return nativeOrder_; }
 
   // `variables` hold the parameters, by value or by address as the method declares them.
   [[nodiscard]] std::optional<LengthSource> lengthOf(const NativeParameter& parameter,
@@ -52,11 +59,15 @@ class NativeSignature {
   NativeParameter describe(vm::Thread& thread, uint32_t sequence, metadata::Token row) const;
   void choose(vm::Thread& thread, NativeParameter& parameter, uint32_t sequence, metadata::Token row) const;
 
+  void forceOntoStack(const std::vector<size_t>& packed);
+
   types::Method& method_;
+  const types::Signature& managed_;
   CallOptions options_;
   std::vector<NativeParameter> parameters_;
   std::optional<NativeParameter> result_;
   std::vector<Type*> nativeTypes_;
+  std::vector<std::optional<size_t>> nativeOrder_;
 };
 
 }  // namespace cilbridge::ffi

@@ -33,6 +33,8 @@ constexpr CoreName kMarshal{kInteropServices, "Marshal"};
 constexpr CoreName kStubHelpers{"System.StubHelpers", "StubHelpers"};
 constexpr CoreName kCleanupListElement{"System.StubHelpers", "CleanupWorkListElement"};
 
+constexpr uint32_t kEightbytesNeverInRegisters = 3;
+
 // A value type of this many eightbytes, all of them integers.
 Type& blockType(types::TypeSystem& system, uint32_t eightbytes);
 // A struct of two fields, laid out as in C.

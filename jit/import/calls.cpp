@@ -181,7 +181,11 @@ Operand importIndirectCall(Frame& frame, const types::Signature& signature, Valu
     return callManaged(context, target, signature, arguments, callKindFor(frame, signature));
   }
   if (signature.hasThis) refuseIl("an unmanaged signature has an implicit this");
-  return callNative(context, target, signature, arguments);
+  vm::NativeCaller& caller = context.thread.runtime().nativeCaller();
+  types::Method* stub = caller.indirectStubFor(context.thread, frame.method, signature);
+  if (stub == nullptr) return callNative(context, target, signature, arguments);
+  arguments.push_back(Operand::scalar(target));
+  return callLibrary(frame, *stub, std::move(arguments));
 }
 
 Operand importNewObject(Frame& frame, types::Method& constructor, std::vector<Operand> arguments) {

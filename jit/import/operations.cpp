@@ -6,6 +6,9 @@
 #include "jit/import/tokens.h"
 #include "jit/import/values.h"
 #include "metadata/error.h"
+#include "runtime/vm/compiler_interface.h"
+#include "runtime/vm/runtime.h"
+#include "runtime/vm/thread.h"
 
 namespace cilbridge::jit {
 
@@ -39,8 +42,8 @@ bool importStackOperation(Frame& frame, const Instruction& instruction) {
   Graph& graph = context.graph;
   const size_t local = frame.argumentCount + instruction.integer;
   switch (instruction.opcode) {
-    case Opcode::Nop:
-    case Opcode::Break: break;
+    case Opcode::Nop: break;
+    case Opcode::Break: context.builder.block->isCold = true; break;  // which is how a stub marks a rare path
     case Opcode::Dup: duplicate(frame); break;
     case Opcode::Pop: frame.pop(); break;
     case Opcode::Ldarg: frame.push(frame.variables.load(instruction.integer)); break;
@@ -75,13 +78,23 @@ std::vector<Operand> popArguments(Frame& frame, const types::Signature& signatur
   return arguments;
 }
 
+// A variadic import is called through a stub that takes this site's arguments.
+types::Method& calleeAtSite(Frame& frame, types::Method& named, metadata::Token token) {
+  if (!named.isPInvoke() || named.signature().convention != types::Convention::VarArg) return named;
+  const bool listsExtras = token.table() == metadata::Table::MemberRef;
+  const types::Signature& site = listsExtras ? frame.source.resolveSignature(token) : named.signature();
+  vm::Thread& thread = frame.context.thread;
+  types::Method* stub = thread.runtime().nativeCaller().variadicStubFor(thread, frame.method, named, site);
+  return stub != nullptr ? *stub : named;
+}
+
 bool importCallOperation(Frame& frame, const Instruction& instruction) {
   Context& context = frame.context;
   const auto method = [&]() -> types::Method& { return methodOperand(frame, instruction.token); };
   switch (instruction.opcode) {
     case Opcode::Call:
     case Opcode::Callvirt: {
-      types::Method& callee = method();
+      types::Method& callee = calleeAtSite(frame, method(), instruction.token);
       const auto import = instruction.opcode == Opcode::Call ? importCall : importVirtualCall;
       frame.push(import(frame, callee, popArguments(frame, callee.signature())));
       break;

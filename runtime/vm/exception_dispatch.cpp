@@ -7,6 +7,7 @@
 #include "runtime/vm/exception_trace.h"
 #include "runtime/vm/exceptions.h"
 #include "runtime/vm/frame_cursor.h"
+#include "runtime/vm/native_exceptions.h"
 #include "runtime/vm/objects.h"
 #include "runtime/vm/runtime_call.h"
 #include "runtime/vm/runtime_state.h"
@@ -191,8 +192,10 @@ Landing firstLanding(Thread& thread, gc::Object* thrown, RaiseKind kind) {
     const Root exception(thread, asException(thread, thrown));
     thread.shared().thrownExceptions.fetch_add(1, std::memory_order_relaxed);
     const uintptr_t handler = FirstPass(thread, exception).findHandler(kind);
-    if (handler == kNoHandler && thread.state().innermostEntry->onException == OnException::Abort) {
-      reportUnhandled(thread, exception);
+    if (handler == kNoHandler) {
+      const OnException onException = thread.state().innermostEntry->onException;
+      if (onException == OnException::Abort) reportUnhandled(thread, exception);
+      if (onException == OnException::AskImport) checkCallbackMayUnwind(thread, exception);
     }
     return nextLanding(thread, exception, handler);
   } catch (const ShutdownRequested&) {

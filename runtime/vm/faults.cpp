@@ -1,13 +1,17 @@
 #include "runtime/vm/faults.h"
 
 #include <ucontext.h>
+#include <unistd.h>
 
+#include <array>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <mutex>
 
 #include "runtime/vm/frame_cursor.h"
+#include "runtime/vm/native_frames.h"
 #include "runtime/vm/runtime_state.h"
 
 namespace cilbridge::vm {
@@ -19,10 +23,11 @@ constexpr uintptr_t kStackEdgeMargin = uintptr_t{64} << 10;  // how far from rsp
 constexpr uintptr_t kRedZoneSize = 128;
 constexpr uintptr_t kCallAlignment = 16;
 constexpr size_t kMaxReportedLines = 100;
+constexpr unsigned kSecondsForReport = 3;
+constexpr std::array kCrashSignals = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
 
 // Signal dispositions belong to the process. These are written once, before our handler can run.
-struct sigaction earlierSegvAction;  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
-struct sigaction earlierBusAction;   // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
+std::array<struct sigaction, NSIG> earlierActions;  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
 
 class SignalStack {
  public:
@@ -130,7 +135,8 @@ class FaultSite {
 
   bool hasManagedRbp() const {
     const bool isInTrampoline = pc() >= cilbridgeTrampolinesBegin && pc() < cilbridgeTrampolinesEnd;
-    return isInTrampoline || thread_.shared().code.contains(pc()) || uintptr_t(pc()) < kNullPageSize;
+    const bool calledNull = uintptr_t(pc()) < kNullPageSize && thread_.isInManagedMode();
+    return isInTrampoline || thread_.shared().code.contains(pc()) || calledNull;
   }
 
   bool isOnStack(const std::byte* frame) const {
@@ -144,7 +150,7 @@ class FaultSite {
 };
 
 bool passToEarlierHandler(int signal, siginfo_t* info, void* context) {
-  const struct sigaction& earlier = signal == SIGSEGV ? earlierSegvAction : earlierBusAction;
+  const struct sigaction& earlier = earlierActions[signal];
   if (earlier.sa_handler == SIG_DFL || earlier.sa_handler == SIG_IGN) return false;
   if ((earlier.sa_flags & SA_SIGINFO) != 0) {
     earlier.sa_sigaction(signal, info, context);
@@ -154,24 +160,40 @@ bool passToEarlierHandler(int signal, siginfo_t* info, void* context) {
   return true;
 }
 
+void reportNativeCrash(int signal, const siginfo_t& info, const ucontext_t& context) {
+  // The crash may have left a lock held that the report needs, such as malloc's.
+  std::signal(SIGALRM, [](int /*alarm*/) { std::abort(); });
+  alarm(kSecondsForReport);
+  std::fprintf(stderr, "Fatal error. SIG%s (%s) in native code", sigabbrev_np(signal), sigdescr_np(signal));
+  if (signal == SIGSEGV || signal == SIGBUS) std::fprintf(stderr, ", at address 0x%zx", uintptr_t(info.si_addr));
+  std::fprintf(stderr, ".\nNative frames:\n");
+  printNativeFrames(detail::fromWord<const void*>(static_cast<uintptr_t>(context.uc_mcontext.gregs[REG_RIP])));
+}
+
 // Where the process is about to end, this does what a handler should not: a report is worth the risk.
 void onFault(int signal, siginfo_t* info, void* context) {
   Thread* thread = Thread::current();
   std::optional<FaultSite> site;
-  if (thread != nullptr && info->si_code > 0) site.emplace(*thread, *info, *static_cast<ucontext_t*>(context));
+  // The runtime's own aborts, which are in managed mode, have said why already.
+  const bool isNativeAbort = signal == SIGABRT && thread != nullptr && !thread->isInManagedMode();
+  const bool isCrash = info->si_code > 0 || isNativeAbort;
+  const bool isAccess = signal == SIGSEGV || signal == SIGBUS;
+  if (thread != nullptr && isCrash) site.emplace(*thread, *info, *static_cast<ucontext_t*>(context));
 
-  if (site && site->isStackOverflow()) {
+  if (site && isAccess && site->isStackOverflow()) {
     site->report("Stack overflow.");
+    std::signal(SIGABRT, SIG_DFL);
     std::abort();
   }
-  if (site && site->isInManagedCode()) {
+  if (site && isAccess && site->isInManagedCode()) {
     if (site->isNullAccess()) return site->resumeAsNullReference();
     site->report("Fatal error. System.AccessViolationException: Attempted to read or write protected memory.");
     std::abort();
   }
   if (passToEarlierHandler(signal, info, context)) return;
-  std::signal(signal, SIG_DFL);
-  if (site) site->report("Fatal error. Invalid memory access in native code.");
+  for (const int crash : kCrashSignals) std::signal(crash, SIG_DFL);
+  if (isCrash) reportNativeCrash(signal, *info, *static_cast<ucontext_t*>(context));
+  if (site) site->report("Managed frames:");
   // A real fault happens again on return, which keeps its context for a debugger or a core file.
   if (info->si_code <= 0) std::raise(signal);
 }
@@ -181,14 +203,14 @@ void onFault(int signal, siginfo_t* info, void* context) {
 void installFaultHandlers() {
   static std::once_flag once;
   std::call_once(once, [] {
-    sigaction(SIGSEGV, nullptr, &earlierSegvAction);
-    sigaction(SIGBUS, nullptr, &earlierBusAction);
     struct sigaction ours {};
     ours.sa_sigaction = onFault;
     ours.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
     sigemptyset(&ours.sa_mask);
-    sigaction(SIGSEGV, &ours, nullptr);
-    sigaction(SIGBUS, &ours, nullptr);
+    for (const int signal : kCrashSignals) {
+      sigaction(signal, nullptr, &earlierActions[signal]);
+      sigaction(signal, &ours, nullptr);
+    }
   });
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// The process's one dispatcher for SIGSEGV and SIGBUS. A fault that is not a runtime's goes to the earlier handler.
+// The process's one dispatcher for the signals of a crash. A fault that is not a runtime's goes to the earlier handler.
 
 namespace cilbridge::vm {
 

@@ -16,13 +16,15 @@ namespace {
 // The externs of CoreLib that have nothing behind them, as shell patterns. Calling one throws, and names it.
 // clang-format off
 constexpr std::array kUnbound = {
-    // Helpers that only code from CoreCLR's own JIT, unwinder and marshalling stubs calls.
+    // Helpers that only code from CoreCLR's own JIT and unwinder calls.
     "AppendExceptionStackFrame", "CallFilterFunclet", "EHEnum*", "Sfi*", "ExceptionNative_Throw*",
     "GetThreadStaticsBy*", "String_StrCns", "Array_CreateInstanceMDArray", "AssemblyName_InitializeAssemblySpec",
     "UnsafeAccessors_*", "Delegate_AdjustTarget", "Delegate_Construct", "Delegate_InitializeVirtualCallStub",
-    "TailCallHelp_*", "System.Runtime.CompilerServices.RuntimeHelpers::GetTailCall*", "StubHelpers_*",
-    "System.StubHelpers.StubHelpers::*", "Mngd*ArrayMarshaler_*",
+    "TailCallHelp_*", "System.Runtime.CompilerServices.RuntimeHelpers::GetTailCall*",
     "GenericHandleWorker", "InitClassHelper", "ResolveVirtualFunctionPointer",
+    // Parts of CoreCLR's marshalling stubs, whose work interop/ffi/marshallers/ does. No managed code reaches them.
+    "StubHelpers_*", "System.StubHelpers.StubHelpers::*", "MngdFixedArrayMarshaler_*",
+    "MngdNativeArrayMarshaler_ClearNativeContents", "MngdNativeArrayMarshaler_ConvertSpaceToManaged",
     // The slow paths of FCalls that here never decline.
     "*Handle_Internal*WithGCTransition",
     // Their one caller has a body of ours.
@@ -35,8 +37,8 @@ constexpr std::array kUnbound = {
     "ThreadNative_Abort", "ThreadNative_ResetAbort",
     // Not supported: unloading.
     "LoaderAllocator_Destroy",
-    // Not supported: ComWrappers.
-    "ComWrappers_*", "TrackerObjectManager_*",
+    // Not supported: WinUI's IReferenceTracker, which is refused before these are reached.
+    "TrackerObjectManager_*Register*",
 };
 // clang-format on
 

@@ -89,6 +89,8 @@ class ArrayMarshaller final : public ContentMarshaller {
   ArrayMarshaller(const Site& site, MarshallerPtr element)
       : ContentMarshaller(site.type), elements_(std::move(element)), sizeConst_(site.descriptor.sizeConst) {}
 
+  [[nodiscard]] const Marshaller* element() const override { return &elements_.element(); }
+
   void beforeCall(Stub& stub, const Slot& slot) override {
     begin(stub, slot);
     ContentMarshaller::beforeCall(stub, slot);

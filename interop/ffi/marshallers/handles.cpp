@@ -1,5 +1,5 @@
 // SafeHandle, CriticalHandle, HandleRef and delegates: pointers that are good only while a managed object is held.
-#include "interop/ffi/callbacks.h"
+#include "interop/ffi/callbacks/callbacks.h"
 #include "interop/ffi/marshallers/site.h"
 #include "metadata/error.h"
 #include "runtime/types/assignability.h"

@@ -8,6 +8,8 @@
 
 namespace cilbridge::ffi {
 
+class Structure;
+
 // An integer parameter that gives an array's length.
 struct LengthSource {
   Place place;
@@ -38,6 +40,11 @@ class Marshaller {
   [[nodiscard]] virtual NativeLayout layout() const;
   [[nodiscard]] virtual bool isBlittable() const { return false; }
   [[nodiscard]] virtual bool holdsResources() const { return false; }  // once converted to native
+
+  // What the native form is made of or, if that is a pointer, what it points to. At most one of them applies.
+  [[nodiscard]] virtual const Structure* structure() const { return nullptr; }
+  [[nodiscard]] virtual const Marshaller* element() const { return nullptr; }
+  [[nodiscard]] virtual uint32_t characterSize() const { return 0; }
 
   virtual void toNative(Stub& stub, const Place& managed, const Place& native) = 0;
   virtual void toManaged(Stub& stub, const Place& native, const Place& managed) = 0;

@@ -46,17 +46,36 @@ class ConvertingMarshaller final : public Marshaller {
   Conversion toManaged_;
 };
 
-// The managed value is an argument of the stub, so it lies on the stack and does not move.
-class AddressMarshaller final : public Marshaller {
+// A pointer to a copy, in memory from malloc.
+class AddressMarshaller : public Marshaller {
  public:
   using Marshaller::Marshaller;
 
+  [[nodiscard]] bool holdsResources() const override { return true; }
+
   void toNative(Stub& stub, const Place& managed, const Place& native) override {
-    stub.loadAddress(managed).emit(Opcode::ConvU);
-    stub.storePointerAt(native);
+    stub.loadInt32(static_cast<int32_t>(managedType().size())).emit(Opcode::ConvI);
+    const Place copy = stub.allocateNative().storePointerAt(native).loadPointerAt(native).keepPointer();
+    stub.load(managed, managedType()).store(copy, managedType());
   }
   void toManaged(Stub& stub, const Place& native, const Place& managed) override {
     stub.load(stub.loadPointerAt(native).keepPointer(), managedType()).store(managed, managedType());
+  }
+  void release(Stub& stub, const Place& native) override {
+    stub.loadPointerAt(native).call(kMarshal, "FreeCoTaskMem", 1);
+  }
+};
+
+// An argument of the stub lies on the stack and does not move, so it needs no copy.
+class ArgumentAddressMarshaller final : public AddressMarshaller {
+ public:
+  using AddressMarshaller::AddressMarshaller;
+
+  [[nodiscard]] bool holdsResources() const override { return false; }
+
+  void beforeCall(Stub& stub, const Slot& slot) override {
+    stub.loadAddress(slot.managed).emit(Opcode::ConvU);
+    stub.storePointerAt(slot.native);
   }
 };
 
@@ -135,7 +154,8 @@ MarshallerPtr currencyMarshaller(const Site& site) {
 }
 
 MarshallerPtr addressMarshaller(const Site& site) {
-  if (site.position != Position::Value) site.refuse("LPStruct is supported only on a parameter passed by value");
+  if (site.isEmbedded()) site.refuse("LPStruct does not apply to a field or an element");
+  if (site.position == Position::Value) return std::make_unique<ArgumentAddressMarshaller>(site.type);
   return std::make_unique<AddressMarshaller>(site.type);
 }
 

@@ -27,7 +27,7 @@ MarshallerPtr chooseForClass(const Site& site) {
   types::TypeSystem& system = type.system();
   if (&type == &system.core(CoreType::String)) return stringMarshaller(site);
   if (CoreName{"System.Text", "StringBuilder"}.names(type)) return stringBuilderMarshaller(site);
-  if (&type == &system.core(CoreType::Object)) site.refuse("VARIANT, COM interfaces and AsAny are not supported");
+  if (&type == &system.core(CoreType::Object)) return anyMarshaller(site);
   if (site.position == Position::Element) site.refuse("the only objects that an array may hold are strings");
   if (types::derivesFrom(type, system.core(CoreType::Delegate))) return delegateMarshaller(site);
   if (MarshallerPtr handle = handleMarshaller(site)) return handle;

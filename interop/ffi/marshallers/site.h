@@ -49,6 +49,7 @@ MarshallerPtr structMarshaller(const Site& site);
 MarshallerPtr layoutClassMarshaller(const Site& site);
 MarshallerPtr handleMarshaller(const Site& site);  // null unless it is a SafeHandle, CriticalHandle or HandleRef
 MarshallerPtr delegateMarshaller(const Site& site);
+MarshallerPtr anyMarshaller(const Site& site);
 MarshallerPtr customMarshaller(const Site& site);
 
 }  // namespace cilbridge::ffi

@@ -1,8 +1,6 @@
 // Strings behind a pointer or inside a struct, and StringBuilder. "ANSI" is UTF-8.
-#include <array>
-
 #include "interop/ffi/marshallers/site.h"
-#include "metadata/error.h"
+#include "interop/ffi/string_memory.h"
 
 namespace cilbridge::ffi {
 namespace {
@@ -15,7 +13,6 @@ constexpr CoreName kString{"System", "String"};
 constexpr CoreName kStringBuilder{"System.Text", "StringBuilder"};
 
 constexpr int32_t kMaxUtf8BytesPerChar = 3;
-constexpr int32_t kStackBufferSize = 256;
 
 // `helper` is one of CoreLib's three classes, whose methods have the same names.
 class StringMarshaller : public Marshaller {
@@ -23,6 +20,7 @@ class StringMarshaller : public Marshaller {
   StringMarshaller(Type& type, const CoreName& helper) : Marshaller(type), helper_(helper) {}
 
   [[nodiscard]] bool holdsResources() const override { return true; }
+  [[nodiscard]] uint32_t characterSize() const override { return helper_.name == kUtf8Strings.name ? 1 : 2; }
 
   void toNative(Stub& stub, const Place& managed, const Place& native) override {
     stub.load(managed, managedType()).call(helper_, "ConvertToUnmanaged", 1).storePointerAt(native);
@@ -59,35 +57,27 @@ class Utf8ArgumentMarshaller final : public StringMarshaller {
   explicit Utf8ArgumentMarshaller(Type& type) : StringMarshaller(type, kUtf8Strings) {}
 
   void beforeCall(Stub& stub, const Slot& slot) override {
-    Type& outer = kUtf8Strings.in(stub.system());
-    converterType_ = outer.module()->findNestedType(outer, "ManagedToUnmanagedIn");
-    CILBRIDGE_CHECK(converterType_ != nullptr, "Utf8StringMarshaller has lost a public type");
-    converter_ = stub.addLocal(*converterType_);
-
-    Type& span = stub.system().coreType("System", "Span`1").instantiate(std::array{&stub.core(CoreType::Byte)});
-    const std::array spanParameters{&stub.core(CoreType::Void).pointerType(), &stub.core(CoreType::Int32)};
-    const Local buffer = stub.addLocal(blockType(stub.system(), kStackBufferSize / sizeof(uint64_t)));
-    stub.loadLocalAddress(converter_);
-    stub.load(slot.managed, managedType()).loadLocalAddress(buffer).emit(Opcode::ConvU).loadInt32(kStackBufferSize);
-    stub.emit(Opcode::Newobj, *span.findMethod(".ctor", spanParameters));
-    stub.emit(Opcode::Call, *converterType_->findMethod("FromManaged"));
-    stub.loadLocalAddress(converter_).emit(Opcode::Call, *converterType_->findMethod("ToUnmanaged"));
+    buffer_ = stub.addLocal(blockType(stub.system(), kStringBufferSize / sizeof(uint64_t)));
+    stub.load(slot.managed, managedType()).loadLocalAddress(buffer_).emit(Opcode::ConvU);
+    stub.callRuntime<&encodeUtf8Argument>();
     stub.storePointerAt(slot.native);
   }
 
-  void cleanUp(Stub& stub, const Slot& /*slot*/) override {
-    stub.loadLocalAddress(converter_).emit(Opcode::Call, *converterType_->findMethod("Free"));
+  void cleanUp(Stub& stub, const Slot& slot) override {
+    stub.loadPointerAt(slot.native).loadLocalAddress(buffer_).emit(Opcode::ConvU).emit(Opcode::Sub);
+    stub.ifTrue([&] { stub.loadPointerAt(slot.native).call(kMarshal, "FreeCoTaskMem", 1); });
   }
 
  private:
-  Type* converterType_ = nullptr;
-  Local converter_{};
+  Local buffer_{};
 };
 
 // Length-prefixed UTF-8.
 class AnsiBStrMarshaller final : public StringMarshaller {
  public:
   explicit AnsiBStrMarshaller(Type& type) : StringMarshaller(type, kBStrStrings) {}
+
+  [[nodiscard]] uint32_t characterSize() const override { return 1; }
 
   void toNative(Stub& stub, const Place& managed, const Place& native) override {
     stub.loadInt32(0);
@@ -135,6 +125,8 @@ class FixedStringMarshaller final : public Marshaller {
 class StringBuilderMarshaller final : public ContentMarshaller {
  public:
   StringBuilderMarshaller(Type& type, bool isWide) : ContentMarshaller(type), isWide_(isWide) {}
+
+  [[nodiscard]] uint32_t characterSize() const override { return isWide_ ? 2 : 1; }
 
  private:
   // The callee may fill the capacity and its terminator; one more keeps the text terminated even then.

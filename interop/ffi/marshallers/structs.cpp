@@ -19,18 +19,23 @@ Place fieldsOf(Stub& stub, const Place& object, Type& type) {
 
 class StructMarshaller : public Marshaller {
  public:
-  StructMarshaller(Type& type, const Structure& structure) : Marshaller(type), structure_(structure) {}
+  StructMarshaller(Type& type, const Structure& structure, bool isResult = false)
+      : Marshaller(type), structure_(structure), isResult_(isResult) {}
 
   [[nodiscard]] NativeLayout layout() const override { return structure_.layout(); }
   [[nodiscard]] bool isBlittable() const override { return structure_.isBlittable(); }
   [[nodiscard]] bool holdsResources() const override { return structure_.holdsResources(); }
+  [[nodiscard]] const Structure* structure() const override { return &structure_; }
 
   // No managed type has the native fields, so one with the same eightbytes stands in.
   [[nodiscard]] Type& nativeType() const override {
     if (isBlittable()) return managedType();
     types::TypeSystem& system = managedType().system();
     const types::Classification classes = structure_.layout().classify();
-    if (classes.count == 0) return blockType(system, alignUp(structure_.layout().size, kWordSize) / kWordSize);
+    if (classes.count == 0) {
+      const uint32_t words = alignUp(structure_.layout().size, kWordSize) / kWordSize;
+      return blockType(system, isResult_ ? std::max(words, kEightbytesNeverInRegisters) : words);
+    }
     const auto eightbyte = [&](size_t index) -> Type& {
       return system.core(classes.eightbytes[index] == types::EightbyteClass::Sse ? CoreType::Double : CoreType::Int64);
     };
@@ -47,6 +52,7 @@ class StructMarshaller : public Marshaller {
 
  private:
   const Structure& structure_;
+  bool isResult_;
 };
 
 // A class that is a field lies inside its owner.
@@ -71,6 +77,8 @@ class LayoutClassMarshaller final : public ContentMarshaller {
  public:
   LayoutClassMarshaller(Type& type, const Structure& structure) : ContentMarshaller(type), structure_(structure) {}
 
+  [[nodiscard]] const Structure* structure() const override { return &structure_; }
+
  private:
   [[nodiscard]] bool hasBlittableContents() const override { return structure_.isBlittable(); }
   void loadContentsAddress(Stub& stub, const Place& object) override { loadFieldsAddress(stub, object, managedType()); }
@@ -89,14 +97,6 @@ class LayoutClassMarshaller final : public ContentMarshaller {
   const Structure& structure_;
 };
 
-void checkPassableByValue(const Site& site, const Structure& structure) {
-  const NativeLayout& layout = structure.layout();
-  if (layout.alignment > kWordSize) site.refuse("128-bit integers and vectors cannot be passed by value");
-  if (!structure.isBlittable() && layout.size <= NativeLayout::kMaxSizeInRegisters && layout.classify().count == 0) {
-    site.refuse("passing a small, packed struct by value is supported only if it is blittable");
-  }
-}
-
 }  // namespace
 
 MarshallerPtr structMarshaller(const Site& site) {
@@ -105,8 +105,11 @@ MarshallerPtr structMarshaller(const Site& site) {
   if (site.position != Position::Field && !structure.isBlittable() && !site.type.typeArguments().empty()) {
     site.refuse("a generic struct must be blittable");
   }
-  if (site.position == Position::Value || site.position == Position::Result) checkPassableByValue(site, structure);
-  return std::make_unique<StructMarshaller>(site.type, structure);
+  const bool isResult = site.position == Position::Result;
+  if ((isResult || site.position == Position::Value) && structure.layout().alignment > kWordSize) {
+    site.refuse("128-bit integers and vectors cannot be passed by value");
+  }
+  return std::make_unique<StructMarshaller>(site.type, structure, isResult);
 }
 
 MarshallerPtr layoutClassMarshaller(const Site& site) {

@@ -9,11 +9,18 @@ namespace cilbridge::ffi {
 // The native form of the fields of a struct or a class with layout. Immutable, and shared by all stubs.
 class Structure {
  public:
+  struct Member {
+    types::Field* field;
+    std::shared_ptr<Marshaller> marshaller;
+    uint32_t offset;
+  };
+
   // Throws MarshalDirective, naming the field at fault.
   static const Structure& of(vm::Thread& thread, Type& type, uint32_t depth = 0);
   Structure(vm::Thread& thread, Type& type, uint32_t depth);
 
   [[nodiscard]] const NativeLayout& layout() const { return layout_; }
+  [[nodiscard]] const std::vector<Member>& members() const { return members_; }
   [[nodiscard]] bool isBlittable() const { return isBlittable_; }
   [[nodiscard]] bool holdsResources() const;
   [[nodiscard]] uint32_t offsetOf(const types::Field& field) const;
@@ -24,12 +31,6 @@ class Structure {
   void release(Stub& stub, const Place& native) const;
 
  private:
-  struct Member {
-    types::Field* field;
-    std::shared_ptr<Marshaller> marshaller;
-    uint32_t offset;
-  };
-
   [[nodiscard]] bool mirrorsManagedLayout(Type& type) const;
 
   std::vector<Member> members_;  // inherited ones too

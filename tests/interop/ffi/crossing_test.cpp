@@ -1,14 +1,13 @@
-// libffi plans and closures, with the C++ compiler as the oracle for the ABI.
+// libffi plans and thunks, with the C++ compiler as the oracle for the ABI.
 #include <gmock/gmock.h>
 
 #include <bit>
 #include <cerrno>
 #include <cstring>
-#include <fstream>
 #include <functional>
 #include <set>
 
-#include "interop/ffi/closure.h"
+#include "interop/ffi/callbacks/thunk_pool.h"
 
 namespace cilbridge::ffi {
 namespace {
@@ -60,24 +59,17 @@ types::NativeCallLayout inMemoryLayout() {
 
 class Lambda : public Callback {
  public:
-  using Body = std::function<void(const std::byte*, void*)>;
-  Lambda(const CallbackPlan& plan, Body body) : Callback(plan), body_(std::move(body)) {}
-  void run(const std::byte* arguments, void* result) override { body_(arguments, result); }
+  using Body = std::function<void(const ThunkDatum&, CallbackFrame&)>;
+  Lambda(const types::NativeCallLayout& layout, Body body) : Callback(layout), body_(std::move(body)) {}
+  void run(const ThunkDatum& datum, CallbackFrame& frame) override { body_(datum, frame); }
 
  private:
   Body body_;
 };
 
-template <class T>
-T argumentOf(const CallbackPlan& plan, const std::byte* arguments, size_t index) {
-  T value;
-  std::memcpy(&value, arguments + plan.offsetOf(index), sizeof value);
-  return value;
-}
-
 template <class Function>
-Function* closureFor(ClosurePool& pool, Callback& callback) {
-  return reinterpret_cast<Function*>(const_cast<void*>(pool.make(callback)));
+Function* as(const void* thunk) {
+  return reinterpret_cast<Function*>(const_cast<void*>(thunk));
 }
 
 TEST(CallPlan, PassesAMixedStructInTheLastIntegerRegister) {
@@ -119,44 +111,45 @@ TEST(CallPlan, KeysTellResultClassesApart) {
   EXPECT_NE(CallPlan::keyOf({.stackSize = 8}), CallPlan::keyOf({.integerRegisters = 1}));
 }
 
-TEST(Closure, GathersAStructFromBothRegisterFiles) {
-  const CallbackPlan plan(lastRegisterLayout());
-  Lambda callback(plan, [&](const std::byte* arguments, void* result) {
-    const auto integer = [&](size_t index) { return argumentOf<int64_t>(plan, arguments, index); };
-    *static_cast<DoubleLong*>(result) =
-        lastRegister(integer(0), integer(1), integer(2), integer(3), integer(4), argumentOf<double>(plan, arguments, 5),
-                     argumentOf<LongDouble>(plan, arguments, 6));
-  });
-  ClosurePool pool;
-  EXPECT_THAT(closureFor<decltype(lastRegister)>(pool, callback)(1, 2, 3, 4, 5, 1.5, {600, 4.0}),
-              testing::FieldsAre(6.0, 615));
+TEST(Thunk, BothPathsCarryAStructFromBothRegisterFiles) {
+  const auto body = [](const ThunkDatum& /*datum*/, CallbackFrame& frame) {
+    const auto integer = [&](size_t index) { return static_cast<int64_t>(frame.registers[index]); };
+    const auto real = [&](size_t index) {
+      return std::bit_cast<double>(frame.registers[kIntegerRegisterCount + index]);
+    };
+    const DoubleLong result =
+        lastRegister(integer(0), integer(1), integer(2), integer(3), integer(4), real(0), {integer(5), real(1)});
+    frame.results[CallbackFrame::resultOf(kSseInteger, 0)] = std::bit_cast<uint64_t>(result.real);
+    frame.results[CallbackFrame::resultOf(kSseInteger, 1)] = result.integer;
+  };
+  ThunkPool pool;
+  auto* function = as<decltype(lastRegister)>(pool.make(std::make_shared<Lambda>(lastRegisterLayout(), body), nullptr));
+  for (uint32_t call = 0; call <= ThunkPool::kCallsThroughLibffi; ++call) {
+    EXPECT_THAT(function(1, 2, 3, 4, 5, 1.5, {600, 4.0}), testing::FieldsAre(6.0, 615));
+  }
 }
 
-TEST(Closure, TakesAndReturnsStructsInMemory) {
-  const CallbackPlan plan(inMemoryLayout());
-  Lambda callback(plan, [&](const std::byte* arguments, void* result) {
-    *static_cast<Triple*>(result) =
-        inMemory(argumentOf<float>(plan, arguments, 0), argumentOf<Triple>(plan, arguments, 1),
-                 argumentOf<int64_t>(plan, arguments, 2));
-  });
-  ClosurePool pool;
-  EXPECT_THAT(closureFor<decltype(inMemory)>(pool, callback)(3, {7, 8, 9}, 100), testing::FieldsAre(27, 108, 7));
-}
-
-TEST(Closure, AddressesAreDistinctAndNeverWritableAndExecutable) {
-  constexpr int kSeveralChunks = 3000;
-  const CallbackPlan plan({});
-  int calls = 0;
-  Lambda callback(plan, [&](const std::byte* /*arguments*/, void* /*result*/) { ++calls; });
-  ClosurePool pool;
-  std::set<void (*)()> functions;
-  for (int count = 0; count < kSeveralChunks; ++count) functions.insert(closureFor<void()>(pool, callback));
-  for (auto* function : functions) function();
-  EXPECT_EQ(calls, kSeveralChunks);
-
-  std::ifstream maps("/proc/self/maps");
-  ASSERT_TRUE(maps.is_open());
-  for (std::string line; std::getline(maps, line);) EXPECT_THAT(line, testing::Not(testing::HasSubstr(" rwx")));
+TEST(Thunk, AnAddressIsNeverReusedAndStaysCallable) {
+  constexpr size_t kMoreThanAChunk = 40000;
+  void* seen = nullptr;
+  const auto callback = std::make_shared<Lambda>(
+      types::NativeCallLayout{}, [&](const ThunkDatum& datum, CallbackFrame& /*frame*/) { seen = datum; });
+  ThunkPool pool;
+  std::set<const void*> thunks;
+  for (char& datum : std::vector<char>(kMoreThanAChunk)) {
+    const void* thunk = pool.make(callback, &datum);
+    as<void()>(thunk)();
+    ASSERT_EQ(seen, &datum);
+    ASSERT_EQ(pool.datumOf(thunk), &datum);
+    pool.retire(thunk);
+    thunks.insert(thunk);
+  }
+  EXPECT_EQ(thunks.size(), kMoreThanAChunk);
+  for (const void* thunk : thunks) {
+    seen = &pool;
+    as<void()>(thunk)();
+    ASSERT_EQ(seen, nullptr);
+  }
 }
 
 }  // namespace

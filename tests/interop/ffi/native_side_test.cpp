@@ -5,8 +5,8 @@
 #include <cstddef>
 #include <fstream>
 
+#include "interop/ffi/loading/native_library.h"
 #include "interop/ffi/native_layout.h"
-#include "interop/ffi/native_library.h"
 
 namespace cilbridge::ffi {
 namespace {

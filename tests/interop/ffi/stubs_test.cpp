@@ -3,7 +3,7 @@
 
 #include "interop/ffi/binding.h"
 #include "interop/ffi/call_stub.h"
-#include "interop/ffi/callbacks.h"
+#include "interop/ffi/callbacks/callbacks.h"
 #include "interop/ffi/ffi.h"
 #include "interop/ffi/marshallers/structure.h"
 #include "metadata/image.h"
@@ -89,12 +89,6 @@ TEST_F(Stubs, ADelegateKeepsItsFunctionPointerWhenItMoves) {
 TEST_F(Stubs, ADelegateForANativeFunctionGivesThatFunctionBack) {
   const auto* function = reinterpret_cast<const void*>(&tzset);
   EXPECT_EQ(functionPointerFor(thread, delegateFor(thread, function, system("Action"))), function);
-}
-
-TEST_F(Stubs, CallingACollectedDelegateNamesItsMethod) {
-  auto* function = reinterpret_cast<void (*)()>(const_cast<void*>(functionPointerFor(thread, makeAction())));
-  vm::collect(thread, gc::CollectionKind::Full);
-  EXPECT_DEATH(function(), "System.GC::Collect after it was collected");
 }
 
 }  // namespace

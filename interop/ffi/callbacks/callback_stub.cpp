@@ -1,16 +1,15 @@
-#include "interop/ffi/callback_stub.h"
+#include "interop/ffi/callbacks/callback_stub.h"
 
-#include "runtime/vm/calls.h"
+#include "interop/ffi/callbacks/thunk_pool.h"
 #include "runtime/vm/compiler_interface.h"
 
 namespace cilbridge::ffi {
 namespace {
 
-// Writes `static void (nint arguments, nint result, TDelegate delegate)`.
 class CallbackWriter {
  public:
-  CallbackWriter(vm::Thread& thread, const NativeSignature& signature, const CallbackPlan& plan)
-      : stub_(thread), signature_(signature), plan_(plan) {}
+  CallbackWriter(vm::Thread& thread, const NativeSignature& signature, const types::NativeCallLayout& layout)
+      : stub_(thread), signature_(signature), layout_(layout) {}
 
   types::Method& write() {
     readArguments();
@@ -24,27 +23,48 @@ class CallbackWriter {
 
     types::Method& callee = signature_.method();
     Type& pointer = stub_.core(CoreType::IntPtr);
-    const std::array parameters{&pointer, &pointer,
-                                callee.isStatic() ? &stub_.core(CoreType::Object) : &callee.owner()};
+    const std::array parameters{&pointer, callee.isStatic() ? &stub_.core(CoreType::Object) : &callee.owner()};
     return stub_.finishMethod(callee.owner(), "NativeCallback",
                               {.returnType = &stub_.core(CoreType::Void), .parameters = parameters});
   }
 
  private:
-  static constexpr size_t kArguments = 0;
-  static constexpr size_t kResult = 1;
-  static constexpr size_t kDelegate = 2;
+  static constexpr size_t kFrame = 0;
+  static constexpr size_t kDelegate = 1;
 
   struct Conversion {
     const NativeParameter* parameter;
     Slot slot;
   };
 
+  static Place inFrame(size_t offset, size_t word = 0) {
+    return Place::argument(kFrame).target().at(offset + word * kEightbyteSize);
+  }
+
+  Place homeOf(const types::NativeArgument& argument) {
+    const auto eightbyte = [&](size_t index) {
+      return inFrame(offsetof(CallbackFrame, registers), CallbackFrame::registerOf(argument, index));
+    };
+    if (argument.registers.count == 1) return eightbyte(0);
+    if (argument.registers.count == 0) {
+      return stub_.loadPointerAt(inFrame(offsetof(CallbackFrame, stackArguments)))
+          .keepPointer()
+          .at(argument.stackOffset);
+    }
+    const Place pair = stub_.addVariable(blockType(stub_.system(), 2));
+    for (const uint32_t index : {0, 1})
+      stub_.loadPointerAt(eightbyte(index)).storePointerAt(pair.at(index * kEightbyteSize));
+    return pair.at(0);
+  }
+
   void readArguments() {
-    for (Type* type : signature_.native().parameters) {
-      const Place source = Place::argument(kArguments).target().at(plan_.offsetOf(variables_.size()));
-      variables_.push_back(stub_.addVariable(*type));
-      stub_.load(source, *type).store(variables_.back(), *type);
+    variables_.resize(signature_.parameters().size());
+    for (size_t position = 0; position < layout_.arguments.size(); ++position) {
+      const std::optional<size_t> index = signature_.nativeOrder()[position];
+      if (!index) continue;
+      Type& type = *signature_.native().parameters[position];
+      variables_[*index] = stub_.addVariable(type);
+      stub_.load(homeOf(layout_.arguments[position]), type).store(variables_[*index], type);
     }
   }
 
@@ -94,21 +114,33 @@ class CallbackWriter {
 
   void writeResult(const Marshaller& marshaller) {
     Type& type = marshaller.nativeType();
-    stub_.loadArgument(kResult);
-    if (type.storage() == types::Storage::Struct) {
+    const auto eightbyte = [&](size_t index) {
+      return inFrame(offsetof(CallbackFrame, results), CallbackFrame::resultOf(layout_.result, index));
+    };
+    if (layout_.returnsInMemory) {
       // A stand-in type is rounded up to whole eightbytes, and the caller's buffer is not.
       const uint32_t size = marshaller.isBlittable() ? type.size() : marshaller.layout().size;
-      stub_.loadAddress(result_.native).loadInt32(static_cast<int32_t>(size)).emit(Opcode::Cpblk);
+      const Place buffer = inFrame(offsetof(CallbackFrame, registers));
+      stub_.loadPointerAt(buffer).loadAddress(result_.native).loadInt32(static_cast<int32_t>(size)).emit(Opcode::Cpblk);
+      stub_.loadPointerAt(buffer).storePointerAt(inFrame(offsetof(CallbackFrame, results)));
+    } else if (layout_.result.count == 2) {
+      const Place pair = stub_.addVariable(blockType(stub_.system(), 2));
+      stub_.load(result_.native, type).store(pair.at(0), type);
+      for (const uint32_t index : {0, 1})
+        stub_.loadPointerAt(pair.at(index * kEightbyteSize)).storePointerAt(eightbyte(index));
+    } else if (type.storage() == types::Storage::Struct || type.size() == kEightbyteSize ||
+               type.storage() == types::Storage::R4) {
+      stub_.load(result_.native, type).store(eightbyte(0), type);
     } else {
       // C compilers count on a narrow integer being extended.
-      stub_.load(result_.native, type)
-          .emit(Opcode::Stobj, type.size() < sizeof(int32_t) ? stub_.core(CoreType::Int32) : type);
+      stub_.load(result_.native, type).emit(Opcode::ConvI);
+      stub_.storePointerAt(eightbyte(0));
     }
   }
 
   Stub stub_;
   const NativeSignature& signature_;
-  const CallbackPlan& plan_;
+  const types::NativeCallLayout& layout_;
   std::vector<Place> variables_;  // the native arguments
   std::vector<Place> managed_;
   std::vector<Conversion> conversions_;
@@ -117,17 +149,10 @@ class CallbackWriter {
 
 }  // namespace
 
-CallbackStub::CallbackStub(vm::Thread& thread, types::Method& callee, const CallOptions& options)
-    : CallbackStub(thread, NativeSignature(thread, callee, options)) {}
-
-CallbackStub::CallbackStub(vm::Thread& thread, const NativeSignature& signature)
-    : plan_(types::layOutNativeCall(signature.native())),
-      entry_(vm::entryOf(thread, CallbackWriter(thread, signature, plan_).write())) {}
-
-void CallbackStub::run(vm::Thread& thread, const std::byte* arguments, void* result, gc::Object* delegate) const {
-  const vm::CallArguments words{reinterpret_cast<uintptr_t>(arguments), reinterpret_cast<uintptr_t>(result),
-                                reinterpret_cast<uintptr_t>(delegate)};
-  vm::callEntry(thread, entry_, words, vm::OnException::Abort);
+CallbackStub::CallbackStub(vm::Thread& thread, types::Method& callee, const CallOptions& options) {
+  const NativeSignature signature(thread, callee, options);
+  layout = types::layOutNativeCall(signature.native());
+  entry = vm::entryOf(thread, CallbackWriter(thread, signature, layout).write());
 }
 
 }  // namespace cilbridge::ffi

@@ -12,6 +12,7 @@ namespace cilbridge::ffi {
 // The outcome of trying to open a library under one or more names.
 struct LibrarySearch {
   void* handle = nullptr;
+  bool foundLibrary = false;       // one that does not load; a linker script is none
   std::string cause;               // of the first file that exists but does not load
   std::vector<std::string> tried;  // names with no file behind them
 

@@ -8,13 +8,15 @@
 
 namespace cilbridge::ffi {
 
-// The same for as long as the delegate lives, which it does not prolong. Calling it later ends the process with a
-// report. Null gives null, here and below.
+// The same for as long as the delegate lives, which it does not prolong. Calling it later still works if the delegate
+// had no state, and otherwise ends the process with a report. Null gives null, here and below.
 const void* functionPointerFor(vm::Thread& thread, gc::Object* delegate);
 
 // The delegate behind one of our own pointers if it is of that type; otherwise a new one that calls the function.
 gc::Object* delegateFor(vm::Thread& thread, const void* function, types::Type& delegateType);
 
+// For a static method whose parameters need no converting.
+const void* functionPointerOfMethod(vm::Thread& thread, types::Method& method);
 // Null unless the method is [UnmanagedCallersOnly].
 const void* unmanagedEntryOf(vm::Thread& thread, types::Method& method);
 
