@@ -6,8 +6,10 @@ target_compile_definitions(cilbridge PRIVATE CILBRIDGE_VERSION="${PROJECT_VERSIO
 target_link_libraries(cilbridge PRIVATE host cilbridge_options CLI11::CLI11)
 
 # The commands that run no managed code; see tool_verbs.h.
+pkg_check_modules(dw REQUIRED IMPORTED_TARGET libdw)
+cilbridge_folder(checker interop/checker USES ffi findings LIBRARIES PkgConfig::dw)
 file(GLOB tool_sources CONFIGURE_DEPENDS tools/*.cpp)
 add_executable(cilbridge-tools ${tool_sources})
 target_compile_definitions(cilbridge-tools PRIVATE CILBRIDGE_VERSION="${PROJECT_VERSION}")
 target_include_directories(cilbridge-tools PRIVATE "${PROJECT_BINARY_DIR}/views/host")
-target_link_libraries(cilbridge-tools PRIVATE findings cls inspector verifier cilbridge_options CLI11::CLI11)
+target_link_libraries(cilbridge-tools PRIVATE findings cls inspector checker verifier cilbridge_options CLI11::CLI11)

@@ -14,6 +14,7 @@ int parseAndExecute(int argc, char** argv) {
   app.require_subcommand(1);
   addClsCommand(app, action);
   addInspectCommand(app, action);
+  addPinvokeCommand(app, action);
   addVerifyCommand(app, action);
   try {
     app.parse(argc, argv);

@@ -17,6 +17,7 @@ using ToolAction = std::function<int()>;
 // A file each, called from main.cpp. A checker makes a CheckCommand, and its action is print(check(...)).
 void addClsCommand(CLI::App& app, ToolAction& action);
 void addInspectCommand(CLI::App& app, ToolAction& action);
+void addPinvokeCommand(CLI::App& app, ToolAction& action);
 void addVerifyCommand(CLI::App& app, ToolAction& action);
 
 CLI::App& addVerb(CLI::App& app, const ToolVerb& verb);

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "interop/checker/shape.h"
+
+namespace cilbridge::checker {
+
+struct Mismatch {
+  std::string_view kind;
+  std::string message;
+  std::string fix;  // may be empty
+};
+
+// Where a declaration disagrees with the function. What C leaves open, such as a void* or a buffer of bytes, agrees
+// with anything.
+std::vector<Mismatch> compare(const Prototype& declared, const Prototype& native);
+
+}  // namespace cilbridge::checker
