@@ -12,6 +12,7 @@
 #include "runtime/vm/calls.h"
 #include "runtime/vm/dispatch.h"
 #include "runtime/vm/exceptions.h"
+#include "runtime/vm/exit_actions.h"
 #include "runtime/vm/objects.h"
 #include "runtime/vm/runtime.h"
 #include "runtime/vm/runtime_call.h"
@@ -67,6 +68,7 @@ void raiseProcessExit(vm::Thread& thread) {
   vm::Thread* first = nullptr;
   if (thread.runtime().extension<ExitState>().exitingThread.compare_exchange_strong(first, &thread)) {
     vm::callTopLevel(thread, coreLibMethod(thread, "System", "AppContext", "OnProcessExit", 0));
+    thread.runtime().extension<vm::ExitActions>().run(thread);
   } else if (first != &thread) {
     for (;;) thread.park({}, vm::Interruptible::No);
   }

@@ -56,17 +56,21 @@ int64_t callTargetOf(vm::Thread& thread, const Relocation& relocation, const Imp
   return finalCode != nullptr ? intptr_t(finalCode) : relocation.address;
 }
 
+int64_t valueOf(vm::Thread& thread, const Relocation& relocation, const ImportRequest& request, const std::byte* code) {
+  switch (relocation.form) {
+    case Relocation::Form::Relative32:
+      return callTargetOf(thread, relocation, request, code) - intptr_t(code + relocation.offset + relocation.size());
+    case Relocation::Form::Bucket32:
+      return vm::DispatchTable::bucketOf(reinterpret_cast<const void*>(relocation.address)) * sizeof(void*);
+    default: return relocation.address;
+  }
+}
+
 const void* install(vm::Thread& thread, const ImportRequest& request, MachineCode code) {
   const vm::CodeSpace space = vm::allocateCode(thread, request.method, code.bytes.size());
   for (const Relocation& relocation : code.relocations) {
-    uint8_t* field = &code.bytes[relocation.offset];
-    if (relocation.form == Relocation::Form::Absolute64) {
-      std::memcpy(field, &relocation.address, sizeof relocation.address);
-    } else {
-      const auto next = intptr_t(space.executable + relocation.offset + sizeof(int32_t));
-      const auto distance = int32_t(callTargetOf(thread, relocation, request, space.executable) - next);
-      std::memcpy(field, &distance, sizeof distance);
-    }
+    const int64_t value = valueOf(thread, relocation, request, space.executable);
+    std::memcpy(&code.bytes[relocation.offset], &value, relocation.size());
   }
   std::memcpy(space.writable, code.bytes.data(), code.bytes.size());
   code.description->method = &request.method;

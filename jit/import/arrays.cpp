@@ -86,10 +86,9 @@ void checkStore(Context& context, Value* array, Value* item) {
 
 Operand newVector(Context& context, types::Type& element, const Operand& length) {
   types::Type& vector = element.vectorType();
-  vm::prepareForInstances(context.thread, vector);
   Builder& builder = context.builder;
   Value* count = builder.widen(asInteger(context, length), false);
-  Value* array = builder.emit(Op::NewVector, Kind::Ref, {typeSymbol(context, vector), count});
+  Value* array = builder.emit(Op::NewVector, Kind::Ref, {allocatedTypeSymbol(context, vector), count});
   array->constant = element.size();
   return Operand::reference(array, &vector, true);
 }

@@ -146,6 +146,10 @@ void throwDeferredError(vm::Thread& /*thread*/, ErrorKind kind, gc::Object* mess
   throw Error(kind, toUtf8(vm::StringView(message).text()));
 }
 
+// Stored code can name only the runtime's own functions.
+void moveMemory(void* to, const void* from, size_t size) { std::memmove(to, from, size); }
+void setMemory(void* to, int byte, size_t size) { std::memset(to, byte, size); }
+
 // A fault inside the C library would not become an exception.
 void checkBlockPointers(Context& context, Value* size, std::initializer_list<Value*> pointers) {
   Merge merge(context);
@@ -200,13 +204,13 @@ void throwWhenReached(Context& context, ErrorKind kind, const std::string& messa
 void copyBytes(Context& context, Value* to, Value* from, Value* size) {
   if (isSmallBlock(size)) return context.builder.copyBlock(to, from, size->constant);
   checkBlockPointers(context, size, {to, from});
-  callLeaf(context, &std::memmove, Kind::Void, {to, from, context.builder.widen(size, true)});
+  callLeaf(context, moveMemory, Kind::Void, {to, from, context.builder.widen(size, true)});
 }
 
 void fillBytes(Context& context, Value* to, Value* byte, Value* size) {
   if (isSmallBlock(size) && byte->isNumber(0)) return context.builder.zeroBlock(to, size->constant);
   checkBlockPointers(context, size, {to});
-  callLeaf(context, &std::memset, Kind::Void, {to, byte, context.builder.widen(size, true)});
+  callLeaf(context, setMemory, Kind::Void, {to, byte, context.builder.widen(size, true)});
 }
 
 }  // namespace cilbridge::jit

@@ -35,13 +35,13 @@ Test isInstance(Context& context, Value* object, types::Type& target) {
 
 Operand allocateObject(Context& context, types::Type& type) {
   Builder& builder = context.builder;
-  vm::prepareForInstances(context.thread, type);
+  Value* prepared = allocatedTypeSymbol(context, type);
   Value* object = nullptr;
   if (type.hasFinalizer()) {
-    object = builder.ask(vm::Helper::Allocate, Kind::Ref, typeSymbol(context, type));
+    object = builder.ask(vm::Helper::Allocate, Kind::Ref, prepared);
     object->flags |= Value::kNonNull;
   } else {
-    object = builder.emit(Op::New, Kind::Ref, {typeSymbol(context, type)});
+    object = builder.emit(Op::New, Kind::Ref, {prepared});
     object->constant = alignUp(type.baseSize, sizeof(void*));
   }
   return Operand::reference(object, &type, true);

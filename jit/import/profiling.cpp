@@ -21,7 +21,7 @@ size_t blockIndexOf(const Frame& frame) { return frame.block - frame.scan.blocks
 
 void sample(Frame& frame, Value* value) {
   Builder& builder = frame.context.builder;
-  CallSamples& samples = frame.context.recording->calls[frame.nextOffset];
+  CallSamples& samples = frame.context.recording->samplesAt(frame.nextOffset);
   Value* address = addressInProfile(frame, &samples);
   Value* count = builder.load(Storage::I4, address, offsetof(CallSamples, count));
   builder.store(Storage::I4, address, offsetof(CallSamples, count), builder.binaryWith(Op::Add, count, 1));

@@ -8,6 +8,11 @@ Value* typeSymbol(Context& context, types::Type& type) {
   return context.graph.symbol(Kind::I64, {Symbol::Role::Type, &type}, &type.load());
 }
 
+Value* allocatedTypeSymbol(Context& context, types::Type& type) {
+  vm::prepareForInstances(context.thread, type);
+  return context.graph.symbol(Kind::I64, {Symbol::Role::AllocatedType, &type}, &type);
+}
+
 Value* handleSymbol(Context& context, types::Type& type) {
   const auto* handle = reinterpret_cast<const void*>(type.handle());
   return context.graph.symbol(Kind::I64, {Symbol::Role::TypeHandle, &type}, handle);

@@ -7,6 +7,7 @@
 namespace cilbridge::jit {
 
 Value* typeSymbol(Context& context, types::Type& type);
+Value* allocatedTypeSymbol(Context& context, types::Type& type);
 Value* handleSymbol(Context& context, types::Type& type);
 Value* runtimeTypeSymbol(Context& context, types::Type& type);
 Value* methodSymbol(Context& context, types::Method& method);

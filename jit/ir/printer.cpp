@@ -19,7 +19,8 @@ constexpr const char* kFlagNames[] = {"nonnull",  "nonnegative", "nofault",  "in
 std::string symbolText(const Symbol& symbol) {
   using Role = Symbol::Role;
   switch (symbol.role) {
-    case Role::Type: return fmt::format("type({})", symbol.as<types::Type>().displayName());
+    case Role::Type:
+    case Role::AllocatedType: return fmt::format("type({})", symbol.as<types::Type>().displayName());
     case Role::TypeHandle: return fmt::format("handle({})", symbol.as<types::Type>().displayName());
     case Role::RuntimeType: return fmt::format("typeof({})", symbol.as<types::Type>().displayName());
     case Role::InitializedFlag: return fmt::format("initialized({})", symbol.as<types::Type>().displayName());
@@ -30,7 +31,8 @@ std::string symbolText(const Symbol& symbol) {
     case Role::UnmanagedEntry: return fmt::format("entry({})", symbol.as<types::Method>().displayName());
     case Role::Counter: return "counter";
     case Role::Field: return fmt::format("field({})", symbol.as<types::Field>().displayName());
-    case Role::Static: return fmt::format("static({})", symbol.as<types::Field>().displayName());
+    case Role::Static:
+    case Role::ThreadStaticOffset: return fmt::format("static({})", symbol.as<types::Field>().displayName());
     case Role::String: return fmt::format("string({})", symbol.subject);
     case Role::NativeFunction: return fmt::format("native({})", symbol.subject);
     case Role::NativePlan: return "plan";

@@ -65,6 +65,7 @@ constexpr bool hasTrait(Op op, unsigned trait) {
 struct Symbol {
   enum class Role : uint8_t {
     Type,
+    AllocatedType,  // one that has been prepared for instances
     TypeHandle,
     RuntimeType,
     InitializedFlag,
@@ -76,6 +77,7 @@ struct Symbol {
     Counter,
     Field,
     Static,
+    ThreadStaticOffset,  // into ThreadContext::threadStatics
     String,
     NativeFunction,
     NativePlan,

@@ -51,8 +51,14 @@ void CodeWriter::setOrigin(int32_t clause, uint32_t position) {
 }
 
 void CodeWriter::relocate(Relocation::Form form, const Value& constant) {
-  const uint32_t size = form == Relocation::Form::Absolute64 ? sizeof(int64_t) : sizeof(int32_t);
-  code_.relocations.push_back({form, offset() - size, *constant.symbol, constant.constant});
+  Relocation relocation{form, 0, *constant.symbol, constant.constant};
+  relocation.offset = offset() - relocation.size();
+  code_.relocations.push_back(relocation);
+}
+
+void CodeWriter::loadBucket(const x86::Gp& to, const x86::Gp& table, const Value& key) {
+  assembler_.mov(to, x86::ptr(table, INT32_MAX));
+  relocate(Relocation::Form::Bucket32, key);
 }
 
 x86::Mem CodeWriter::floatLiteral(const Value& constant) {

@@ -43,6 +43,7 @@ class CodeWriter : private asmjit::ErrorHandler {
   void store(x86::Mem to, const Place& from);
   x86::Mem floatLiteral(const Value& constant);
 
+  void loadBucket(const x86::Gp& to, const x86::Gp& table, const Value& key);  // for a key that is a symbol
   void branchToMethod(const Value& entry, bool isCall);
   void callHelper(vm::Helper helper);
   void recordSafepoint(const LiveRoots& roots);  // of the call just written

@@ -106,9 +106,8 @@ void emitLookUp(const Emitter& emitter, const Value& value, const asmjit::Label&
   HelperCall call = prepareHelperCall(emitter, value, value.helper, value.operands.subspan(1));
   const x86::Gp entry = gp(call.result);
   emitter.writer.load(Register::R11, call.arguments[1]);
-  if (key->op == Op::Constant) {
-    const size_t bucket = DispatchTable::bucketOf(reinterpret_cast<const void*>(key->constant));
-    a.mov(entry, x86::ptr(table, int32_t(bucket * sizeof(void*))));
+  if (key->symbol != nullptr) {
+    emitter.writer.loadBucket(entry, table, *key);
   } else {
     a.mov(entry, DispatchTable::kHashMultiplier);
     a.imul(entry, x86::r11);

@@ -9,12 +9,18 @@
 namespace cilbridge::jit {
 
 struct Relocation {
-  enum class Form : uint8_t { Absolute64, Relative32 };
+  enum class Form : uint8_t {
+    Absolute64,
+    Relative32,
+    Bucket32,  // the offset of the address's bucket in a DispatchTable
+  };
 
   Form form;
   uint32_t offset;
   Symbol symbol;
   int64_t address;  // in this process
+
+  uint32_t size() const { return form == Form::Absolute64 ? sizeof(int64_t) : sizeof(int32_t); }
 };
 
 // Code that can be placed anywhere, once its relocations are applied.

@@ -118,6 +118,12 @@ Assembly& Module::resolveAssembly(Token token) {
   });
 }
 
+std::vector<Assembly*> Module::boundAssemblies() const {
+  std::vector<Assembly*> bound(assemblyRefs_.begin(), assemblyRefs_.end());
+  std::erase(bound, nullptr);
+  return bound;
+}
+
 Type& Module::typeDefinition(Token token) {
   return lockOf(*this).once(entryFor(typeDefs_, token), [&]() -> Type& {
     if (!isFinished(token)) retryWhenFinished(token);

@@ -5,6 +5,7 @@
 #include <span>
 #include <string_view>
 #include <variant>
+#include <vector>
 
 #include "runtime/types/signature.h"
 #include "runtime/types/type.h"
@@ -48,6 +49,7 @@ class Module {
   Type* findNestedType(Type& enclosing, std::string_view name, LetterCase letterCase = LetterCase::Exact);
 
   Assembly& resolveAssembly(metadata::Token token);
+  std::vector<Assembly*> boundAssemblies() const;  // those that it has resolved so far
   // Outside the framework, these four refuse closed instantiations that break their constraints.
   Type& resolveType(metadata::Token token, const GenericContext& context = {});
   Method& resolveMethod(metadata::Token token, const GenericContext& context = {});

@@ -1,8 +1,8 @@
 // A method's entry and code.
 
 #include "metadata/error.h"
+#include "metadata/image.h"
 #include "runtime/vm/compilation_tally.h"
-#include "runtime/vm/il_source.h"
 #include "runtime/vm/mirrors.h"
 #include "runtime/vm/runtime_state.h"
 
@@ -22,7 +22,7 @@ void compileAndTally(Thread& thread, types::Method& method) {
   thread.runtime().compiler().compile(thread, method);
   const auto time = std::chrono::steady_clock::now() - start;
   const bool hasIl = method.kind() == types::MethodKind::Defined && method.hasBody();
-  const size_t ilBytes = hasIl ? ilSourceOf(thread, method).body().code.size() : 0;
+  const size_t ilBytes = hasIl ? method.module()->image().methodBody(method.token()).code.size() : 0;
   thread.runtime().extension<CompilationTally>().add(ilBytes, time);
   thread.extension<CompilationTally>().add(ilBytes, time);
 }
