@@ -86,7 +86,10 @@ Operand loadStatic(Context& context, types::Field& field, unsigned flags) {
   std::vector<Value*> parts;
   for (const types::Scalar& part : type.scalarParts()) parts.push_back(settledValue(context, address, part));
   if (type.storage() != Storage::Reference || parts[0]->isNumber(0)) return operandOf(type, parts);
-  return Operand::reference(parts[0], &vm::typeOf(*reinterpret_cast<gc::Object**>(address->constant)), true);
+  types::Type& exact = vm::typeOf(*reinterpret_cast<gc::Object**>(address->constant));
+  // The code is sure to keep the field's owner alive, and no other collectible context.
+  if (!field.owner().loadContext().canRelyOn(exact.loadContext())) return operandOf(type, parts);
+  return Operand::reference(parts[0], &exact, true);
 }
 
 void initializeType(Context& context, types::Type& type) {

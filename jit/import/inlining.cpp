@@ -4,6 +4,7 @@
 #include "metadata/attributes.h"
 #include "metadata/error.h"
 #include "runtime/vm/compiler_interface.h"
+#include "runtime/vm/speculation.h"
 
 namespace cilbridge::jit {
 
@@ -28,7 +29,7 @@ constexpr uint32_t kMaxDepth = 16;
 // Null if the method has no IL to be had; the call will then say why.
 const vm::IlSource* findIl(Context& context, types::Method& method) {
   try {
-    return &vm::ilSourceOf(context.thread, method);
+    return vm::speculate(context.thread, [&] { return &vm::ilSourceOf(context.thread, method); });
   } catch (const Error&) {
     return nullptr;
   }
@@ -80,7 +81,7 @@ std::optional<Operand> tryInline(Frame& caller, types::Method& callee, std::span
     Frame frame(context, callee, *source, &caller);
     const IlScan& scan = frame.scan;
     if (!scan.returns || scan.hasLocalloc || scan.hasTailCalls || (scan.hasLoops && !isAskedFor)) return {};
-    const Operand result = importInlinedMethod(frame, arguments);
+    const Operand result = vm::speculate(context.thread, [&] { return importInlinedMethod(frame, arguments); });
     context.builder.position = frame.inlinedAt;
     return result;
   } catch (const Error&) {
