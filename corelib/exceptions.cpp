@@ -8,6 +8,7 @@
 #include "corelib/subjects.h"
 #include "metadata/image.h"
 #include "runtime/types/type_system.h"
+#include "runtime/vm/lifetimes.h"
 #include "runtime/vm/mirrors.h"
 #include "runtime/vm/objects.h"
 #include "runtime/vm/roots.h"
@@ -28,6 +29,12 @@ class FrameArrays {
       gc::Object* array = vm::allocateVector(thread_, field.type(), static_cast<int64_t>(count_));
       vm::setReference(thread_, helper_.get(), field, array);
     }
+  }
+
+  void allocateObjects(std::string_view name) const {
+    types::Type& objects = thread_.types().core(types::CoreType::Object).vectorType();
+    gc::Object* array = vm::allocateVector(thread_, objects, static_cast<int64_t>(count_));
+    vm::setReference(thread_, helper_.get(), name, array);
   }
 
   template <class T>
@@ -67,6 +74,7 @@ void fillStackFrames(vm::Thread& thread, ObjectHandleOnStack helper, Bool needsS
       exception.get() != nullptr ? vm::recordedTraceOf(thread, exception.get()) : vm::captureStack(thread);
   const FrameArrays arrays(thread, helper, frames.size());
   arrays.allocate({"rgMethodHandle", "rgiOffset", "rgiILOffset", "rgiLastFrameFromForeignExceptionStackTrace"});
+  arrays.allocateObjects("dynamicMethods");
   if (isTrue(needsSource)) {
     arrays.allocate({"rgiMethodToken", "rgAssembly", "rgAssemblyPath", "rgLoadedPeAddress", "rgiLoadedPeSize",
                      "rgiIsFileLayout", "rgInMemoryPdbAddress", "rgiInMemoryPdbSize", "rgFilename", "rgiLineNumber",
@@ -76,6 +84,7 @@ void fillStackFrames(vm::Thread& thread, ObjectHandleOnStack helper, Bool needsS
     constexpr int32_t kUnknownOffset = -1;
     const vm::StackFrame& frame = frames[index];
     arrays.setValue("rgMethodHandle", index, frame.method);
+    arrays.setObject("dynamicMethods", index, vm::anchorOf(frame.method->loadContext()));
     arrays.setValue("rgiOffset", index, kUnknownOffset);
     arrays.setValue("rgiILOffset", index, frame.ilOffset);
     arrays.setValue("rgiLastFrameFromForeignExceptionStackTrace", index, frame.endsForeignTrace);

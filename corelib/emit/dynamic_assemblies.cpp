@@ -9,6 +9,7 @@
 #include "corelib/reflection/load_contexts.h"
 #include "corelib/reflection/support.h"
 #include "runtime/types/load_errors.h"
+#include "runtime/vm/lifetimes.h"
 
 namespace cilbridge::corelib {
 namespace {
@@ -17,6 +18,12 @@ using metadata::Table;
 using metadata::Token;
 
 constexpr uint32_t kSha1Algorithm = 0x8004;  // ECMA-335 II.23.1.1
+
+// About what a small type costs in rows and loader structures.
+constexpr size_t kBytesPerEmittedType = size_t{4} << 10;
+
+// System.Reflection.Emit.AssemblyBuilderAccess.
+enum class BuilderAccess : int32_t { Run = 1, RunAndCollect = 9 };
 
 // AppDomain.TypeResolve gives the program a chance to create the type.
 class TypeResolveEvent final : public types::UnfinishedTypeHook {
@@ -56,13 +63,19 @@ std::unique_ptr<metadata::Image> makeManifest(const AssemblyNameParts& parts, ui
 }
 
 void createDynamicAssembly(Thread& thread, ObjectHandleOnStack hostMirror, const AssemblyNameParts* parts,
-                           uint32_t hashAlgorithm, int32_t /*access*/, ObjectHandleOnStack result) {
+                           uint32_t hashAlgorithm, BuilderAccess access, ObjectHandleOnStack result) {
   if (parts->name == nullptr || *parts->name == 0) {
     throwFromResource(thread, "System.ArgumentException", "ArgumentNull_AssemblyNameName");
   }
   types::TypeSystem& system = thread.types();
   types::LoadContext& host = hostMirror.get() != nullptr ? contextOfMirror(hostMirror.get()) : system.defaultContext();
-  types::LoadContext& context = system.makeContext(parts->toName().name);
+  const std::string name = parts->toName().name;
+  types::LoadContext& context = access == BuilderAccess::RunAndCollect || host.isCollectible()
+                                    ? vm::makeCollectibleContext(thread, name)
+                                    : system.makeContext(name);
+  const vm::Root anchor(thread, vm::anchorOf(context));
+  context.dependOn(host);
+  if (access == BuilderAccess::Run) host.dependOn(context);
   managedSideOf(thread, context).hostOfDynamicAssembly = &host;
 
   types::Assembly& assembly = context.addDynamic(makeManifest(*parts, hashAlgorithm));
@@ -73,6 +86,7 @@ void createDynamicAssembly(Thread& thread, ObjectHandleOnStack hostMirror, const
 void createType(Thread& thread, QCallModule handle, Token typeDef, ObjectHandleOnStack result) {
   typeDef = typeOrGlobal(typeDef);
   handle.module->finish(typeDef);
+  vm::addWeight(thread, handle.module->loadContext(), kBytesPerEmittedType);
   result.set(vm::runtimeTypeOf(thread, handle.module->resolveType(typeDef).load()));
 }
 

@@ -94,8 +94,8 @@ void getImageRuntimeVersion(Thread& thread, QCallAssembly handle, StringHandleOn
 
 bool getIsDynamic(Thread& thread, Assembly* assembly) { return isDynamicAssembly(thread, *assembly); }
 
-Bool isAssemblyCollectible(Thread& thread, QCallAssembly handle) {
-  return toBool(managedSideOf(thread, handle.assembly->loadContext()).isCollectible);
+Bool isAssemblyCollectible(Thread& /*thread*/, QCallAssembly handle) {
+  return toBool(handle.assembly->loadContext().isCollectible());
 }
 
 Bool tryGetRawMetadata(Thread& thread, QCallAssembly handle, const uint8_t** bytes, int32_t* length) {

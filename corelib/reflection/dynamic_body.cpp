@@ -32,6 +32,10 @@ T& memberAs(const Member& member, Token token) {
   return *std::get<T*>(member);
 }
 
+types::LoadContext& contextOwning(const Type& type) { return type.loadContext(); }
+types::LoadContext& contextOwning(const Method& method) { return method.loadContext(); }
+types::LoadContext& contextOwning(const Field& field) { return field.owner().loadContext(); }
+
 // Calls on a System.Resolver.
 class ManagedResolver {
  public:
@@ -86,7 +90,7 @@ struct ResolverClause {
 
 class DynamicSource final : public vm::IlSource {
  public:
-  DynamicSource(ManagedResolver& resolver, types::LoadContext& context) {
+  DynamicSource(ManagedResolver& resolver, types::LoadContext& context) : home_(context) {
     int32_t initLocals = 0;
     int32_t clauseCount = 0;
     code_ = resolver.callForBytes("GetCodeInfo", &body_.maxStack, &initLocals, &clauseCount);
@@ -95,6 +99,7 @@ class DynamicSource final : public vm::IlSource {
     if (clauseCount > 0) readClauses(resolver, clauseCount);
     const std::vector<uint8_t> locals = resolver.callForBytes("GetLocalsSignature");
     locals_ = resolver.signatureReader(context, locals).readLocals();
+    for (const types::Module::Local& local : locals_) context.dependOn(local.type->loadContext());
     for (uint32_t offset = 0; offset < code_.size();) {
       const metadata::Instruction instruction = metadata::decodeInstruction(code_, offset);
       resolveOperand(resolver, context, instruction);
@@ -121,7 +126,7 @@ class DynamicSource final : public vm::IlSource {
   Member resolveMember(Token token) const override { return lookUp(members_, token); }
   const types::Signature& resolveSignature(Token token) const override { return *lookUp(signatures_, token); }
   Object* resolveString(Thread& thread, Token token) const override {
-    return vm::internString(thread, lookUp(strings_, token));
+    return vm::internLiteral(thread, home_, lookUp(strings_, token));
   }
 
  private:
@@ -155,8 +160,13 @@ class DynamicSource final : public vm::IlSource {
     }
     for (const metadata::ExceptionClause& clause : body_.clauses) {
       if (clause.kind != metadata::ExceptionClause::Kind::Catch) continue;
-      members_[clause.catchType.value] = resolver.resolveToken(clause.catchType);
+      addMember(resolver, clause.catchType);
     }
+  }
+
+  void addMember(ManagedResolver& resolver, Token token) {
+    const Member member = members_[token.value] = resolver.resolveToken(token);
+    home_.dependOn(std::visit([](auto* each) -> types::LoadContext& { return contextOwning(*each); }, member));
   }
 
   void resolveOperand(ManagedResolver& resolver, types::LoadContext& context,
@@ -166,7 +176,7 @@ class DynamicSource final : public vm::IlSource {
       case OperandKind::Method:
       case OperandKind::Field:
       case OperandKind::Type:
-      case OperandKind::Token: members_[token.value] = resolver.resolveToken(token); break;
+      case OperandKind::Token: addMember(resolver, token); break;
       case OperandKind::String: {
         Object* text = resolver.call("GetStringLiteral", token.value);
         if (text == nullptr) rejectDynamicToken(token);
@@ -182,6 +192,7 @@ class DynamicSource final : public vm::IlSource {
     }
   }
 
+  types::LoadContext& home_;
   std::vector<uint8_t> code_;
   metadata::MethodBody body_;
   std::vector<types::Module::Local> locals_;

@@ -20,8 +20,8 @@ using gc::Object;
 using types::Method;
 
 struct DynamicMethodState {
-  std::atomic<gc::Handle> resolver{};  // weak; null once it is destroyed
-  std::atomic<bool> isComplete{};      // it has its body, and so has all that it can call
+  gc::Handle resolver = nullptr;
+  std::atomic<bool> isComplete{};  // it has its body, and so has all that it can call
 };
 
 struct DynamicMethodLock {
@@ -38,26 +38,23 @@ bool isDynamicMethod(Thread& /*thread*/, Method* method) { return method->kind()
 
 Object* getResolver(Thread& thread, Method* method) {
   const DynamicMethodState* state = dynamicStateOf(thread, *method);
-  const gc::Handle handle = state != nullptr ? state->resolver.load() : nullptr;
-  return handle != nullptr ? gc::HandleTable::get(handle) : nullptr;
+  return state != nullptr ? gc::HandleTable::get(state->resolver) : nullptr;
 }
 
+// Each has a collectible context to itself, which keeps the resolver and, through that, the DynamicMethod.
 void createDynamicMethod(Thread& thread, QCallModule module, const char* name, const uint8_t* signature, int32_t length,
                          ObjectHandleOnStack resolver, ObjectHandleOnStack result) {
   types::Type* given = readDynamicOwner(thread, resolver.get());
   types::Type& owner = given != nullptr ? *given : module.module->globalType();
-  types::LoadContext& context = owner.loadContext();
+  types::LoadContext& context = vm::makeCollectibleContext(thread, {});
+  const vm::Root anchor(thread, vm::anchorOf(context));
   Method& method = context.makeSyntheticMethod(
       owner, name, readDynamicSignature(thread, resolver.get(), context, {signature, static_cast<size_t>(length)}));
   auto& state = vm::extensionsOf(thread, method).get<DynamicMethodState>();
-  state.resolver = thread.runtime().heap().handles().allocate(gc::HandleKind::WeakTrackResurrection, resolver.get());
+  state.resolver = vm::makeHandleIn(thread, context, gc::HandleKind::Strong, resolver.get());
+  // Its finalizer would come to destroy the method, with a handle that keeps nothing alive.
+  thread.runtime().heap().suppressFinalizer(resolver.get());
   result.set(vm::methodHandleObjectOf(thread, method));
-}
-
-// The Method and its code stay until their context goes.
-void destroyDynamicMethod(Thread& thread, Method* method) {
-  const gc::Handle handle = dynamicStateOf(thread, *method)->resolver.exchange(nullptr);
-  if (handle != nullptr) thread.runtime().heap().handles().free(handle);
 }
 
 }  // namespace
@@ -70,9 +67,7 @@ void completeDynamicMethod(Thread& thread, Method& method) {
     pending.pop_back();
     const DynamicMethodState* state = dynamicStateOf(thread, next);
     if (state == nullptr || state->isComplete || bodies.contains(&next)) continue;
-    Object* resolver = getResolver(thread, &next);
-    if (resolver == nullptr) fail(ErrorKind::InvalidProgram, "The dynamic method {} has been collected.", next.name());
-    DynamicBody body = readDynamicBody(thread, resolver, next.loadContext());
+    DynamicBody body = readDynamicBody(thread, getResolver(thread, &next), next.loadContext());
     bodies[&next] = std::move(body.source);
     pending.insert(pending.end(), body.callees.begin(), body.callees.end());
   }
@@ -88,7 +83,6 @@ void completeDynamicMethod(Thread& thread, Method& method) {
 void addDynamicMethods(EntryPoints& table) {
   table.fcall("System.RuntimeMethodHandle::IsDynamicMethod", vm::guarded<&isDynamicMethod>);
   table.fcall("System.RuntimeMethodHandle::GetResolver", vm::guarded<&getResolver>);
-  table.qcall("RuntimeMethodHandle_Destroy", vm::guarded<&destroyDynamicMethod>);
   table.qcall("ModuleHandle_GetDynamicMethod", vm::guarded<&createDynamicMethod>);
 }
 

@@ -37,8 +37,7 @@ Field* getStaticFieldForGenericType(Thread& /*thread*/, Field* field, Type* owne
 // Every Field is exact.
 bool acquiresContextFromThis(Thread& /*thread*/, Field* /*field*/) { return false; }
 
-// Nothing is unloaded yet, so a handle has nothing to keep alive.
-Object* getFieldLoaderAllocator(Thread& /*thread*/, Field* /*field*/) { return nullptr; }
+Object* getFieldLoaderAllocator(Thread& /*thread*/, Field* field) { return vm::anchorOf(field->owner().loadContext()); }
 
 // On its fast path CoreLib keeps one address for a static, and expects a struct there to be boxed.
 bool isFastPathSupported(Thread& /*thread*/, Object* mirror) {

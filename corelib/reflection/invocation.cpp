@@ -105,7 +105,10 @@ std::unique_ptr<vm::IlSource> buildInvokeMethod(Thread& thread, Method& method) 
   IlBuilder il(thread);
   il.loadArguments(0, 2);
   il.loadArgument(2).emit(Opcode::Ldflda, handle).emit(Opcode::LdindI).loadArgument(3).callRuntime<&invokerEntryOf>();
-  return il.emit(Opcode::Calli, invokerSignature(thread.types())).emit(Opcode::Ret).finish();
+  il.emit(Opcode::Calli, invokerSignature(thread.types()));
+  // Until the invoker has a frame, only the signature keeps a collectible one alive.
+  il.loadArgument(2).emit(Opcode::Call, requireMethod(thread.types().coreType("System", "GC"), "KeepAlive", 1));
+  return il.emit(Opcode::Ret).finish();
 }
 
 }  // namespace

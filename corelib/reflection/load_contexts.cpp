@@ -9,7 +9,9 @@
 #include "corelib/reflection/reflection.h"
 #include "corelib/reflection/subjects.h"
 #include "corelib/reflection/support.h"
+#include "metadata/image.h"
 #include "metadata/text.h"
+#include "runtime/vm/speculation.h"
 
 namespace cilbridge::corelib {
 namespace {
@@ -23,11 +25,15 @@ types::Type& loadContextClass(Thread& thread) {
   return thread.types().coreType("System.Runtime.Loader", "AssemblyLoadContext");
 }
 
-// Looking first keeps managed code out of an ordinary load.
-bool hasHandlers(Thread& thread, std::string_view event) {
+void* handlersOf(Thread& thread, std::string_view event) {
   types::Field* handlers = loadContextClass(thread).findField(event);
   CILBRIDGE_CHECK(handlers != nullptr, "AssemblyLoadContext lacks an event");
-  return gc::Slot::at(vm::staticAddressOf(thread, *handlers)).load() != nullptr;
+  return vm::staticAddressOf(thread, *handlers);
+}
+
+// Looking first keeps managed code out of an ordinary load.
+bool hasHandlers(Thread& thread, std::string_view event) {
+  return gc::Slot::at(handlersOf(thread, event)).load() != nullptr;
 }
 
 Assembly* assemblyOrNull(Object* mirror) { return mirror != nullptr ? &vm::assemblyOfMirror(mirror) : nullptr; }
@@ -78,7 +84,9 @@ class ManagedBindingHooks final : public types::BindingHooks {
   void assemblyLoaded(Assembly& assembly) override {
     const vm::RuntimeScope scope(runtime_);
     Thread& thread = scope.thread();
-    if (!hasHandlers(thread, "AssemblyLoad")) return;
+    vm::addWeight(thread, assembly.loadContext(), assembly.manifestModule().image().bytes().size());
+    loadHandlers_ = handlersOf(thread, "AssemblyLoad");
+    if (!isLoadObserved()) return;
     types::Method& raise = requireMethod(loadContextClass(thread), "OnAssemblyLoad", 1);
     try {
       vm::call(thread, raise, vm::runtimeAssemblyOf(thread, assembly));
@@ -87,24 +95,51 @@ class ManagedBindingHooks final : public types::BindingHooks {
     }
   }
 
+  // A framework assembly may be loaded ahead of need, as under dotnet, unless the program is listening.
+  void beforeBinding(bool onlyLoadsFramework) override {
+    Thread* thread = Thread::current();
+    if (thread == nullptr || &thread->runtime() != &runtime_ || !vm::SpeculationScope::isOpen(*thread)) return;
+    if (!onlyLoadsFramework || isLoadObserved()) throw vm::BindingPutOff();
+  }
+
  private:
+  // Allocates nothing. The first assembly that was announced has found the field.
+  bool isLoadObserved() const {
+    void* handlers = loadHandlers_.load();
+    return handlers == nullptr || gc::Slot::at(handlers).load() != nullptr;
+  }
+
+  std::atomic<void*> loadHandlers_ = nullptr;
   vm::Runtime& runtime_;
 };
+
+// Each of the two keeps the other alive, but the managed object must be free to die first, as that starts an unload.
+LoadContext& makeCollectible(Thread& thread, gc::Handle weak, std::string name) {
+  LoadContext& context = vm::makeCollectibleContext(thread, std::move(name));
+  gc::HandleTable& handles = thread.runtime().heap().handles();
+  managedSideOf(thread, context).hold = handles.allocate(gc::HandleKind::Strong, vm::anchorOf(context));
+  vm::freeWith(thread, context, handles.allocateDependent(gc::HandleTable::get(weak), vm::anchorOf(context)));
+  vm::freeWith(thread, context, weak);
+  return context;
+}
 
 LoadContext* initializeContext(Thread& thread, gc::Handle handle, Bool isDefault, Bool isCollectible) {
   Object* name = vm::getReference(gc::HandleTable::get(handle), vm::fieldNamed(loadContextClass(thread), "_name"));
   types::TypeSystem& system = thread.types();
-  LoadContext& context = isTrue(isDefault) ? system.defaultContext()
-                                           : system.makeContext(name != nullptr ? vm::StringView(name).utf8() : "");
-  ManagedSide& side = managedSideOf(thread, context);
-  if (isTrue(isCollectible)) side.isCollectible = true;
-  side.handle.store(handle);
-  return &context;
+  const std::string text = name != nullptr ? vm::StringView(name).utf8() : "";
+  LoadContext* context = &system.defaultContext();
+  if (!isTrue(isDefault))
+    context = isTrue(isCollectible) ? &makeCollectible(thread, handle, text) : &system.makeContext(text);
+  managedSideOf(thread, *context).handle.store(handle);
+  return context;
 }
 
-// Unloading is not built. The context stays loaded, and this strong handle keeps its managed object with it.
+// From here on the context and its managed object live and die together.
 void prepareForRelease(Thread& thread, LoadContext* context, gc::Handle strong) {
-  managedSideOf(thread, *context).handle.store(strong);
+  vm::keepAlive(thread, *context, gc::HandleTable::get(strong));
+  gc::HandleTable& handles = thread.runtime().heap().handles();
+  handles.free(strong);
+  handles.free(std::exchange(managedSideOf(thread, *context).hold, nullptr));
 }
 
 LoadContext& apparentContextOf(Thread& thread, Assembly& assembly) {
@@ -158,6 +193,10 @@ std::vector<Assembly*> allAssemblies(Thread& thread) {
 
 void getLoadedAssemblies(Thread& thread, ObjectHandleOnStack result) {
   const std::vector<Assembly*> all = allAssemblies(thread);
+  std::vector<Object*> anchors;
+  anchors.reserve(all.size());
+  for (const Assembly* assembly : all) anchors.push_back(vm::anchorOf(assembly->loadContext()));
+  const vm::RootRange roots(thread, anchors.data(), anchors.size(), vm::RootKind::Reference);
   result.set(makeReferenceArray(thread, thread.types().coreType("System.Reflection", "Assembly"), all.size(),
                                 [&](size_t i) { return vm::runtimeAssemblyOf(thread, *all[i]); }));
 }
@@ -200,6 +239,7 @@ void addLoadContexts(EntryPoints& table) {
   table.qcall("AssemblyNative_InternalLoad", vm::guarded<&loadByName>);
   table.qcall("AssemblyNative_GetLoadedAssemblies", vm::guarded<&getLoadedAssemblies>);
   table.qcall("AssemblyNative_GetAssemblyCount", vm::guarded<&getAssemblyCount>);
+  addHostPolicy(table);
 }
 
 }  // namespace cilbridge::corelib

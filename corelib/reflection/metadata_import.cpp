@@ -96,7 +96,8 @@ Status getDefaultValue(Thread& /*thread*/, Module* scope, Token token, int64_t* 
 
 // The caller copies the characters later, so they must stay where they are, as an interned string's do.
 Status getUserString(Thread& thread, Module* scope, Token token, const char16_t** characters, int32_t* length) {
-  const std::u16string_view text = vm::StringView(vm::internString(thread, scope->image().userString(token))).text();
+  const std::u16string_view text =
+      vm::StringView(vm::internLiteral(thread, scope->loadContext(), scope->image().userString(token))).text();
   *length = static_cast<int32_t>(text.size());
   return give(text.data(), characters);
 }

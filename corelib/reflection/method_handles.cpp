@@ -3,7 +3,6 @@
 #include <vector>
 
 #include "corelib/reflection/dynamic_methods.h"
-#include "corelib/reflection/load_contexts.h"
 #include "corelib/reflection/subjects.h"
 #include "corelib/reflection/support.h"
 #include "corelib/reflection/type_names.h"
@@ -35,12 +34,9 @@ bool isConstructorHandle(Thread& /*thread*/, Method* method) {
   return method->isConstructor() || method->isTypeInitializer();
 }
 
-Bool isMethodCollectible(Thread& thread, Method* method) {
-  return toBool(managedSideOf(thread, method->loadContext()).isCollectible);
-}
+Bool isMethodCollectible(Thread& /*thread*/, Method* method) { return toBool(method->loadContext().isCollectible()); }
 
-// Nothing is unloaded yet, so a handle has nothing to keep alive.
-Object* getMethodLoaderAllocator(Thread& /*thread*/, Method* /*method*/) { return nullptr; }
+Object* getMethodLoaderAllocator(Thread& /*thread*/, Method* method) { return vm::anchorOf(method->loadContext()); }
 
 Method* getCurrentMethod(Thread& thread, StackCrawlMarkHandle mark) {
   Method* method = methodAtMark(thread, mark);

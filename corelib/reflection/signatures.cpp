@@ -38,6 +38,7 @@ struct SignatureFields {
   types::Field& blobLength = vm::fieldNamed(type, "_csig");
   types::Field& convention = vm::fieldNamed(type, "_managedCallingConventionAndArgIteratorFlags");
   types::Field& method = vm::fieldNamed(type, "_pMethod");
+  types::Field& anchor = vm::fieldNamed(type, "_keepAlive");
 };
 
 const SignatureFields& signatureFields(Thread& thread) { return thread.runtime().extension<SignatureFields>(); }
@@ -87,6 +88,7 @@ void initSignature(Thread& thread, ObjectHandleOnStack signature, const uint8_t*
   vm::fieldOf<const uint8_t*>(signature.get(), fields.blob) = blob.data();
   vm::fieldOf<int32_t>(signature.get(), fields.blobLength) = static_cast<int32_t>(blob.size());
   vm::fieldOf<Method*>(signature.get(), fields.method) = method;
+  if (method != nullptr) vm::setReference(thread, signature.get(), fields.anchor, vm::anchorOf(method->loadContext()));
 }
 
 // One property hides another whose signature reads the same, so !n stands for the same type in both.

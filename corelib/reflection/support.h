@@ -15,6 +15,7 @@
 #include "runtime/vm/calls.h"
 #include "runtime/vm/compiler_interface.h"
 #include "runtime/vm/exceptions.h"
+#include "runtime/vm/lifetimes.h"
 #include "runtime/vm/mirrors.h"
 #include "runtime/vm/objects.h"
 #include "runtime/vm/roots.h"

@@ -2,7 +2,6 @@
 
 #include <vector>
 
-#include "corelib/reflection/load_contexts.h"
 #include "corelib/reflection/subjects.h"
 #include "corelib/reflection/support.h"
 #include "corelib/reflection/type_names.h"
@@ -65,13 +64,27 @@ void constructName(Thread& thread, QCallTypeHandle type, uint32_t format, String
 
 Bool isVisible(Thread& /*thread*/, QCallTypeHandle type) { return toBool(isVisibleEverywhere(type.type())); }
 
-Bool isTypeCollectible(Thread& thread, QCallTypeHandle type) {
-  return toBool(managedSideOf(thread, type.type().loadContext()).isCollectible);
+Bool isTypeCollectible(Thread& /*thread*/, QCallTypeHandle type) {
+  return toBool(type.type().loadContext().isCollectible());
 }
 
-// Nothing is unloaded yet, so no type can outlive one that it depends on.
-void registerCollectibleTypeDependency(Thread& /*thread*/, QCallTypeHandle /*type*/, QCallAssembly /*assembly*/) {}
-uintptr_t getLoaderAllocatorHandle(Thread& /*thread*/, Type* /*type*/) { return 0; }
+// For a type that an assembly's metadata names as text. A permanent assembly keeps nothing of what it finds that way.
+void registerCollectibleTypeDependency(Thread& /*thread*/, QCallTypeHandle type, QCallAssembly user) {
+  if (user.assembly == nullptr || !user.assembly->loadContext().isCollectible()) return;
+  user.assembly->loadContext().dependOn(type.type().loadContext());
+}
+
+struct AnchorHandle {
+  AnchorHandle(Thread& thread, types::LoadContext& context)
+      : weak(vm::makeHandleIn(thread, context, gc::HandleKind::WeakTrackResurrection, vm::anchorOf(context))) {}
+
+  gc::Handle weak;
+};
+
+gc::Handle getLoaderAllocatorHandle(Thread& thread, Type* type) {
+  types::LoadContext& context = type->loadContext();
+  return context.isCollectible() ? vm::extensionsOf(thread, context).get<AnchorHandle>(thread, context).weak : nullptr;
+}
 
 uintptr_t getDeclaringTypeHandle(Thread& /*thread*/, uintptr_t handle) {
   Type& type = *Type::fromHandle(handle);
@@ -79,12 +92,12 @@ uintptr_t getDeclaringTypeHandle(Thread& /*thread*/, uintptr_t handle) {
   return type.isArray() ? 0 : handleOrZero(type.definition().enclosingType());
 }
 
-gc::Handle getGCHandleForTypeHandle(Thread& thread, QCallTypeHandle /*type*/, int32_t kind) {
-  return thread.runtime().heap().handles().allocate(static_cast<gc::HandleKind>(kind), nullptr);
+gc::Handle getGCHandleForTypeHandle(Thread& thread, QCallTypeHandle type, int32_t kind) {
+  return vm::makeHandleIn(thread, type.type().loadContext(), static_cast<gc::HandleKind>(kind), nullptr);
 }
 
-gc::Handle freeGCHandleForTypeHandle(Thread& thread, QCallTypeHandle /*type*/, gc::Handle handle) {
-  thread.runtime().heap().handles().free(handle);
+gc::Handle freeGCHandleForTypeHandle(Thread& thread, QCallTypeHandle type, gc::Handle handle) {
+  if (!type.type().loadContext().isCollectible()) thread.runtime().heap().handles().free(handle);
   return nullptr;
 }
 

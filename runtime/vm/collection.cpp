@@ -1,54 +1,17 @@
 #include "runtime/vm/collection.h"
 
-#include <bit>
 #include <cerrno>
 #include <deque>
 
 #include "metadata/error.h"
 #include "runtime/vm/collection_control.h"
-#include "runtime/vm/frame_cursor.h"
 #include "runtime/vm/objects.h"
 #include "runtime/vm/runtime_state.h"
+#include "runtime/vm/thread_roots.h"
+#include "runtime/vm/thread_state.h"
 
 namespace cilbridge::vm {
 namespace {
-
-void reportFrameSlots(gc::RootVisitor& visitor, std::byte* frame, std::span<const FrameRoot> roots) {
-  for (const FrameRoot root : roots) reportSlot(visitor, frame + root.offset, root.kind);
-}
-
-void reportRegisters(gc::RootVisitor& visitor, const FrameCursor& cursor, unsigned mask, RootKind kind) {
-  CILBRIDGE_CHECK(mask == 0 || cursor.registers() != nullptr,
-                  cursor.code().method->displayName() + " keeps a reference in a register across a call");
-  for (; mask != 0; mask &= mask - 1) reportSlot(visitor, cursor.registers() + std::countr_zero(mask), kind);
-}
-
-void reportFrame(gc::RootVisitor& visitor, const FrameCursor& cursor) {
-  const CompiledMethod& code = cursor.code();
-  if (!cursor.isInFilter()) reportFrameSlots(visitor, cursor.frame(), code.frameRoots);
-  const Safepoint* safepoint = cursor.safepoint();
-  if (safepoint == nullptr) return;
-  const std::span roots = std::span(code.safepointRoots).subspan(safepoint->firstRoot, safepoint->rootCount);
-  reportFrameSlots(visitor, cursor.frame(), roots);
-  reportRegisters(visitor, cursor, safepoint->referenceRegisters, RootKind::Reference);
-  reportRegisters(visitor, cursor, safepoint->interiorRegisters, RootKind::Interior);
-}
-
-void reportThread(gc::RootVisitor& visitor, Thread& thread) {
-  ThreadState& state = thread.state();
-  ScopedRoots::reportAll(thread, visitor);
-  forEachFrame(thread.shared().code, thread, [&](const FrameCursor& cursor) {
-    reportFrame(visitor, cursor);
-    return true;
-  });
-  for (const GcFrameRegistration* frame = state.gcFrames; frame != nullptr; frame = frame->outer) {
-    const RootKind kind = frame->areInterior != 0 ? RootKind::Interior : RootKind::Reference;
-    for (uint32_t i = 0; i < frame->count; ++i) reportSlot(visitor, frame->slots + i, kind);
-  }
-  for (const ThreadStaticValue& value : state.threadStaticRoots)
-    reportValue(visitor, value.address, value.pointerSlots);
-  visitor.visit(gc::Slot(&state.heldException));
-}
 
 // Statics, mirrors and interned strings are behind handles, so the threads hold all the other roots.
 class ThreadRoots final : public gc::RootSource {
@@ -74,7 +37,8 @@ void stopAndCollect(Thread& thread, const gc::CollectionRequest& request, bool i
       std::deque<BorrowedBuffer> buffers;
       for (Thread* stopped : stop.threads()) buffers.emplace_back(*stopped);
       ThreadRoots roots(stop.threads());
-      shared.heap.collect(request.kind, roots);
+      shared.heap.collect(request.kind, roots, shared.unloader.hasContexts() ? &shared.unloader : nullptr);
+      shared.unloader.afterCollection(stop.threads());
     }
   }
   if (shared.heap.pendingFinalizers() != 0) shared.finalizer.requestPass(thread);

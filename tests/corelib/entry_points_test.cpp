@@ -35,10 +35,10 @@ constexpr std::array kUnbound = {
     "AssemblyNative_Trace*", "AssemblyNative_ApplyUpdate", "RuntimeFieldHandle_GetEnCFieldAddr",
     // Not supported: cancelling the obsolete ControlledExecution.Run aborts a thread.
     "ThreadNative_Abort", "ThreadNative_ResetAbort",
-    // Not supported: unloading.
-    "LoaderAllocator_Destroy",
     // Not supported: WinUI's IReferenceTracker, which is refused before these are reached.
     "TrackerObjectManager_*Register*",
+    // Called by finalizers that never run here: the collector itself finds a load context or dynamic method dead.
+    "LoaderAllocator_Destroy", "RuntimeMethodHandle_Destroy",
 };
 // clang-format on
 

@@ -88,6 +88,7 @@ static class Program
             mutex.ReleaseMutex();
             Try("once more", () => mutex.WaitOne());
             mutex.ReleaseMutex();
+            child.WaitForExit();
         }
     }
 
