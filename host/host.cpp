@@ -7,6 +7,7 @@
 #include "corelib/reflection/reflection.h"
 #include "host/verification.h"
 #include "interop/ffi/ffi.h"
+#include "interop/remoting/proxies/components.h"
 #include "interop/remoting/proxies/remoting.h"
 #include "metadata/error.h"
 #include "metadata/image.h"
@@ -95,6 +96,7 @@ Host::Host(const Options& options) : runtime_(makeRuntime(options)), assembly_(l
   corelib::install(*runtime_);
   corelib::setEntryAssembly(*runtime_, assembly_);
   remoting::install(*runtime_);
+  remoting::installComponents(*runtime_);
   ffi::install(*runtime_);  // last, since it takes every P/Invoke that the others leave
 }
 
