@@ -66,6 +66,9 @@ class ManagedBindingHooks final : public types::BindingHooks {
     const vm::RuntimeScope scope(runtime_);
     Thread& thread = scope.thread();
     if (isCoreLibSatellite(thread, wanted)) return nullptr;
+    if (LoadContext* host = managedSideOf(thread, context).hostOfDynamicAssembly) {
+      return host->isDefault() ? nullptr : &host->bind(wanted);
+    }
     Assembly* found = askContext(thread, context, "Resolve", wanted);
     return found != nullptr ? found : findSatellite(thread, context, wanted);
   }

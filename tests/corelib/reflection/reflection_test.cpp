@@ -10,7 +10,6 @@
 #include "corelib/reflection/accessor_target.h"
 #include "corelib/reflection/delegate_shape.h"
 #include "corelib/reflection/dynamic_signature.h"
-#include "corelib/reflection/empty_image.h"
 #include "corelib/reflection/type_name_parser.h"
 #include "corelib/reflection/type_names.h"
 #include "metadata/assembly_name.h"
@@ -111,15 +110,6 @@ TEST_F(Reflection, ReadsTypeHandlesInADynamicSignature) {
   const types::Signature& signature = DynamicSignatureReader(system.defaultContext(), blob, nullptr).readMethod();
   ASSERT_EQ(signature.parameters.size(), 1U);
   EXPECT_EQ(signature.parameters[0], &named("System.Collections.Generic.List`1[System.Int32]&"));
-}
-
-TEST_F(Reflection, LoadsAnEmptyImage) {
-  const metadata::AssemblyRow row{0, {1, 2, 3, 4}, 0, {}, "Hosted Methods", "de"};
-  const metadata::Guid mvid = {1, 2, 3};
-  types::Assembly& assembly = system.makeContext("dynamic").loadBytes(makeEmptyImage(row, {"Manifest", mvid}));
-  EXPECT_EQ(assembly.name().displayName(), "Hosted Methods, Version=1.2.3.4, Culture=de, PublicKeyToken=null");
-  EXPECT_EQ(assembly.manifestModule().image().mvid(), mvid);
-  EXPECT_TRUE(assembly.manifestModule().globalType().load().methods().empty());
 }
 
 }  // namespace

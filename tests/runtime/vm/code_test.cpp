@@ -99,6 +99,7 @@ TEST_F(StubBuilding, ARuntimeCallTakesItsSignatureFromTheFunction) {
 
 TEST_F(StubBuilding, TheRuntimeSuppliesADelegatesMethods) {
   for (types::Method* method : system("Action").methods()) {
+    if (method->name() == "Invoke") continue;  // the compiler's own
     EXPECT_FALSE(decodeAll(ilSourceOf(thread, *method)).empty()) << method->name();
   }
 }

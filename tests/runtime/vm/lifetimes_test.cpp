@@ -108,8 +108,11 @@ TEST_F(Lifetimes, APermanentContextKeepsWhatItDependsOnButMayNotEmbedIt) {
   EXPECT_TRUE(mayEmbed(methodIn(collectible), core(CoreType::String)));
 }
 
+// Where g++ sees both, it takes the destroying delete for a mismatch with the new.
+[[gnu::noinline]] std::unique_ptr<Runtime> runtimeOnTheHeap() { return std::make_unique<Runtime>(frameworkResolver()); }
+
 TEST(RuntimeDeletion, LeavesTheRuntimeToAThreadThatIsStuckInNativeCode) {
-  auto runtime = std::make_unique<Runtime>(frameworkResolver());
+  auto runtime = runtimeOnTheHeap();
   runtime->extension<int>() = 7;
   std::promise<void> isStuck;
   std::promise<void> isDeleted;
@@ -125,7 +128,7 @@ TEST(RuntimeDeletion, LeavesTheRuntimeToAThreadThatIsStuckInNativeCode) {
   }
   isStuck.get_future().wait();
   runtime.reset();
-  const auto other = std::make_unique<Runtime>(frameworkResolver());  // would take freed memory
+  const auto other = runtimeOnTheHeap();  // would take freed memory
   isDeleted.set_value();
   EXPECT_EQ(seen.get_future().get(), 7);
 }
