@@ -8,6 +8,7 @@
 #include "metadata/error.h"
 #include "runtime/vm/frame_cursor.h"
 #include "runtime/vm/lifetimes.h"
+#include "runtime/vm/mirrors.h"
 #include "runtime/vm/objects.h"
 #include "runtime/vm/runtime_state.h"
 #include "runtime/vm/speculation.h"
@@ -71,6 +72,20 @@ std::string selectorOf(gc::Object* holder, gc::Object* target) {
     }
   }
   return nearest != nullptr ? fmt::format(".{}", nearest->name()) : "";
+}
+
+// What a delegate or a Type holds of a collectible context, which its own class does not tell. Otherwise empty.
+std::string subjectOf(Thread& thread, gc::Object* holder) {
+  RuntimeState& shared = thread.shared();
+  types::Type& type = typeOf(holder);
+  if (&type == &shared.types.core(types::CoreType::RuntimeType)) return readableName(typeOfMirror(thread, holder));
+  if (type.parent != &shared.core.multicastDelegate) return {};
+  for (const uint32_t offset : shared.core.delegateCodeOffsets) {
+    const void* entry = *reinterpret_cast<const void* const*>(holder->address() + offset);
+    types::Method* method = shared.code.methodOfEntry(entry);
+    if (method != nullptr && method->loadContext().isCollectible()) return method->displayName();
+  }
+  return {};
 }
 
 // A breadth-first walk of the heap, with the world stopped.
@@ -208,6 +223,11 @@ std::optional<std::string> stopAndDescribe(Thread& thread, gc::Handle weak) {
   for (size_t i = 0; i < path.size() - (isHeldByContext ? 2 : 0); ++i) {
     links.push_back(
         {&typeOf(path[i]), search.staticHeldIn(path[i]), i + 1 < path.size() ? selectorOf(path[i], path[i + 1]) : ""});
+  }
+  if (isHeldByContext && !links.empty()) {
+    if (const std::string subject = subjectOf(thread, path[links.size() - 1]); !subject.empty()) {
+      links.back().selector = " for " + subject;
+    }
   }
   return describeLinks(shared.core, search.rootNameOf(path.front()), links);
 }

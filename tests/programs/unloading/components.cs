@@ -72,6 +72,9 @@ static class Host
         catch (Exception e) { Console.WriteLine(e.GetType().Name); }
     }
 
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static void Retarget(Func<object, object> change) => current = change(((KeyValuePair<int, Func<int>>)current).Value.Target);
+
     static void Main()
     {
         string root = Directory.CreateTempSubdirectory().FullName;
@@ -90,7 +93,9 @@ static class Host
         Try(() => first.Create<IPart>("Plugin.Item"));  // expect: ObjectDisposedException
 
         Use(second, part => current = new KeyValuePair<int, Func<int>>(1, part.Version));
-        Try(second.Unload);  // expect: thread static Host.current -> KeyValuePair<int, Func<int>>.value -> Func<int>._target -> Plugin.Item
+        Try(second.Unload);  // expect: thread static Host.current -> KeyValuePair<int, Func<int>>.value -> Func<int> for Plugin.Item::Version
+        Retarget(part => part.GetType());
+        Try(second.Unload);  // expect: thread static Host.current -> RuntimeType for Plugin.Item
         current = null;
         Try(second.Unload);  // expect: done
 
