@@ -33,8 +33,9 @@ std::unique_ptr<vm::Runtime> makeRuntime(const Options& options) {
   if (const auto library = root / "lib" / "Cilbridge.dll"; !root.empty() && std::filesystem::exists(library, ignored)) {
     search.runtimeAssemblies.push_back(library);
   }
-  return std::make_unique<vm::Runtime>(std::make_unique<resolver::Resolver>(search),
-                                       vm::RuntimeOptions{.gcStress = options.gcStress});
+  return std::make_unique<vm::Runtime>(
+      std::make_unique<resolver::Resolver>(search),
+      vm::RuntimeOptions{.gcStress = options.gcStress, .usesVectors = !options.avoidsVectors});
 }
 
 types::Assembly& loadMainAssembly(vm::Runtime& runtime) {

@@ -22,6 +22,7 @@ struct Options {
   std::string installRoot;    // holds lib/Cilbridge.dll and, if set-up fetched .NET, dotnet/
   jit::Options jit{};
   bool gcStress = false;
+  bool avoidsVectors = false;
   bool verify = false;  // refuse methods from outside the framework that do not verify
 };
 

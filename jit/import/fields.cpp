@@ -35,6 +35,7 @@ bool isSettled(Context& context, types::Field& field) {
 // A static readonly field of an initialized type is a constant, though an object in it can still move.
 Value* settledValue(Context& context, Value* address, types::Scalar part) {
   const auto* source = reinterpret_cast<const std::byte*>(address->constant) + part.offset;
+  if (isVector(kindOf(part.storage))) return context.graph.constantFrom(kindOf(part.storage), source);
   int64_t bits = 0;
   std::memcpy(&bits, source, sizeOf(part.storage));
   if (isTraced(kindOf(part.storage)) && bits != 0) {

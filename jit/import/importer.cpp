@@ -69,6 +69,7 @@ void importFromLoop(Frame& frame, uint32_t loopOffset) {
 std::unique_ptr<Graph> attemptImport(vm::Thread& thread, const ImportRequest& request, const vm::IlSource& source,
                                      Lessons& lessons) {
   auto graph = std::make_unique<Graph>();
+  graph->features = thread.types().cpuFeatures();
   Context context{thread,
                   thread.types(),
                   *graph,

@@ -12,7 +12,8 @@ std::vector<Location> resultLocations(types::Type& type) {
   unsigned integers = 0;
   unsigned floats = 0;
   for (const types::Scalar& part : type.scalarParts()) {
-    locations.push_back({isFloat(kindOf(part.storage)) ? vm::xmmRegister(floats++) : vm::kIntegerResults[integers++]});
+    locations.push_back(
+        {livesInXmm(kindOf(part.storage)) ? vm::xmmRegister(floats++) : vm::kIntegerResults[integers++]});
   }
   return locations;
 }
@@ -48,7 +49,7 @@ Value* loadResultBuffer(Context& context) {
 Value* receiveFromStack(Context& context, const vm::ArgumentPart& part) {
   const bool isWhole = part.part.storage == Storage::Struct;
   Slot* slot = isWhole ? context.graph.newSlot(part.type->size(), part.type->pointerSlots())
-                       : context.graph.newSlot(sizeof(void*));
+                       : context.graph.newSlot(sizeOf(part.part.storage));
   slot->incomingOffset = part.stackOffset;
   slot->staysInMemory = !isWhole;  // read once, before the first safepoint
   Value* address = context.graph.slotAddress(slot);

@@ -40,11 +40,15 @@ bool hasRightKinds(const Value& value) {
     case Op::Switch: return value.operand(0)->kind == Kind::I32;
     case Op::Truncate: return value.operand(0)->kind == Kind::I64;
     case Op::ToInteger: return isFloat(value.operand(0)->kind);
-    case Op::Reinterpret: return isWide(value.kind) == isWide(value.operand(0)->kind);
+    case Op::Reinterpret:
+      if (isVector(value.kind) || isVector(value.operand(0)->kind)) {
+        return livesInXmm(value.kind) && livesInXmm(value.operand(0)->kind);
+      }
+      return isWide(value.kind) == isWide(value.operand(0)->kind);
     case Op::Compare:
     case Op::Select:
     case Op::Check:
-    case Op::Branch: return areComparable(value.operand(0), value.operand(1));
+    case Op::Branch: return areComparable(value.operand(0), value.operand(1)) && !isVector(value.operand(0)->kind);
     case Op::Load: return value.kind == kindOf(value.storage);
     case Op::Store: return value.stored()->kind == kindOf(value.storage);
     case Op::NullCheck: return isPointerSized(value.operand(0));

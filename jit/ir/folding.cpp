@@ -171,6 +171,10 @@ Value* foldReinterpret(Builder& builder, Value& value) {
   if (a->kind == value.kind) return a;
   if (a->op == Op::SlotAddress && !isFloat(value.kind))
     return builder.graph.slotAddress(a->slot, a->constant, value.kind);
+  if (isVector(a->kind) || isVector(value.kind)) {
+    if (a->op == Op::Reinterpret && a->operand(0)->kind == value.kind) return a->operand(0);
+    return a->isNumber() ? builder.graph.constantFrom(value.kind, bytesOf(*a).data()) : &value;
+  }
   if (a->op != Op::Constant) return &value;
   Value* constant = builder.graph.constant(value.kind, a->constant);
   constant->symbol = a->symbol;

@@ -1,6 +1,7 @@
 #include "jit/ir/graph.h"
 
 #include <bit>
+#include <cstring>
 
 #include "metadata/error.h"
 
@@ -42,6 +43,7 @@ Slot* Graph::newSlot(uint32_t size, std::span<const types::Scalar> pointers) {
 
 Value* Graph::newValue(Op op, Kind kind, std::span<Value* const> operands) {
   Value* value = keep(Value{.op = op, .kind = kind, .id = valueCount_++});
+  kindsMade_ |= 1U << unsigned(kind);
   if (!operands.empty()) value->operands = keepAll(operands);
   return value;
 }
@@ -61,6 +63,13 @@ Value* Graph::constant(Kind kind, int64_t bits) {
 
 Value* Graph::floatConstant(Kind kind, double number) {
   return constant(kind, kind == Kind::F32 ? std::bit_cast<int32_t>(float(number)) : std::bit_cast<int64_t>(number));
+}
+
+Value* Graph::constantFrom(Kind kind, const void* bytes) {
+  VectorBytes padded{};
+  std::memcpy(padded.data(), bytes, sizeOf(storageOf(kind)));
+  if (!isVector(kind)) return constant(kind, std::bit_cast<std::array<int64_t, 4>>(padded)[0]);
+  return constant(kind, padded == VectorBytes{} ? 0 : reinterpret_cast<intptr_t>(&*vectors_.insert(padded).first));
 }
 
 Value* Graph::symbol(Kind kind, Symbol symbol, const void* address) {

@@ -4,10 +4,12 @@
 #include <cstdint>
 #include <memory_resource>
 #include <optional>
+#include <set>
 #include <span>
 #include <vector>
 
 #include "jit/ir/value.h"
+#include "runtime/types/cpu_features.h"
 #include "runtime/vm/compiled_method.h"
 
 namespace cilbridge::jit {
@@ -74,10 +76,12 @@ class Graph {
   std::vector<Handler> handlers;
   std::vector<vm::SourcePosition> positions;
   uint32_t incomingStackSize = 0;
+  types::CpuFeatures features;
 
   std::vector<Block*> roots() const;
   uint32_t valueCount() const { return valueCount_; }
   uint32_t blockIdCount() const { return blockIdCount_; }
+  bool mayHold(Kind kind) const { return (kindsMade_ & (1U << unsigned(kind))) != 0; }
 
   Block* newBlock(int32_t clause);
   Slot* newSlot(uint32_t size, std::span<const types::Scalar> pointers = {});
@@ -86,6 +90,7 @@ class Graph {
 
   Value* constant(Kind kind, int64_t bits);
   Value* floatConstant(Kind kind, double number);
+  Value* constantFrom(Kind kind, const void* bytes);  // as many as the kind has
   Value* symbol(Kind kind, Symbol symbol, const void* address);
   Value* slotAddress(Slot* slot, int64_t offset = 0, Kind kind = Kind::ByRef);
 
@@ -113,6 +118,8 @@ class Graph {
   std::pmr::monotonic_buffer_resource memory_{kFirstChunkSize};
   uint32_t valueCount_ = 0;
   uint32_t blockIdCount_ = 0;
+  uint32_t kindsMade_ = 0;
+  std::set<VectorBytes> vectors_;  // a vector constant is zero, or the address of one of these
 };
 
 }  // namespace cilbridge::jit

@@ -1,17 +1,20 @@
 #include "jit/ir/printer.h"
 
+#include <asmjit/core/inst.h>
 #include <fmt/core.h>
 
 #include <bit>
 
+#include "jit/ir/encoding.h"
 #include "runtime/types/field.h"
 
 namespace cilbridge::jit {
 
 namespace {
 
-constexpr const char* kKindNames[] = {"void", "i32", "i64", "f32", "f64", "ref", "byref"};
-constexpr const char* kStorageNames[] = {"", "i1", "u1", "i2", "u2", "i4", "i8", "r4", "r8", "ref", "byref", "struct"};
+constexpr const char* kKindNames[] = {"void", "i32", "i64", "f32", "f64", "ref", "byref", "v128", "v256"};
+constexpr const char* kStorageNames[] = {"",   "i1", "u1",  "i2",    "u2",   "i4",   "i8",
+                                         "r4", "r8", "ref", "byref", "v128", "v256", "struct"};
 constexpr const char* kConditionNames[] = {"eq", "ne", "lt", "le", "gt", "ge", "lt.un", "le.un", "gt.un", "ge.un"};
 constexpr const char* kFlagNames[] = {"nonnull",  "nonnegative", "nofault",  "invariant",
                                       "volatile", "element",     "unsigned", "zeroed"};
@@ -40,13 +43,27 @@ std::string symbolText(const Symbol& symbol) {
   return {};
 }
 
+std::string vectorText(const Value& constant) {
+  const VectorBytes bytes = bytesOf(constant);
+  std::string text = "0x";
+  for (size_t i = sizeOf(storageOf(constant.kind)); i-- > 0;) text += fmt::format("{:02x}", bytes[i]);
+  return text;
+}
+
+std::string encodingText(const Encoding& encoding) {
+  asmjit::String name;
+  asmjit::InstAPI::instIdToString(asmjit::Arch::kX64, encoding.mnemonic, name);
+  const bool hasImmediate = encoding.immediate != Encoding::kNoImmediate;
+  return fmt::format(".{}{}", name.data(), hasImmediate ? fmt::format(".{}", encoding.immediate) : "");
+}
+
 std::string operandText(const Value& value) {
   if (value.op == Op::SlotAddress) return fmt::format("&s{}+{}", value.slot->id, value.constant);
   if (value.op != Op::Constant) return fmt::format("v{}", value.id);
   if (value.symbol != nullptr) return symbolText(*value.symbol);
   if (value.kind == Kind::F32) return fmt::format("{:#}f", std::bit_cast<float>(int32_t(value.constant)));
   if (value.kind == Kind::F64) return fmt::format("{:#}", std::bit_cast<double>(value.constant));
-  return std::to_string(value.constant);
+  return isVector(value.kind) && value.constant != 0 ? vectorText(value) : std::to_string(value.constant);
 }
 
 std::string addressText(const Value& value) {
@@ -62,6 +79,8 @@ std::string detailText(const Value& value) {
     case Op::Select:
     case Op::Check:
     case Op::Branch: return fmt::format(".{}", kConditionNames[size_t(value.condition)]);
+    case Op::Machine:
+    case Op::MachineAccess: return encodingText(encodingOf(value));
     case Op::Incoming: return fmt::format(".r{}", unsigned(value.reg));
     case Op::LoadOrAsk:
     case Op::LookUp:
@@ -85,7 +104,8 @@ std::string toText(const Value& value) {
   text += fmt::format("{}{}", nameOf(value.op), detailText(value));
   if (value.hasAddress()) text += addressText(value);
   for (const Value* operand : value.operands.subspan(value.hasAddress() ? 2 : 0)) text += " " + operandText(*operand);
-  if (!value.hasAddress() && value.constant != 0) text += fmt::format(" #{}", value.constant);
+  const bool isEncoded = value.op == Op::Machine || value.op == Op::MachineAccess;
+  if (!value.hasAddress() && !isEncoded && value.constant != 0) text += fmt::format(" #{}", value.constant);
   for (size_t bit = 0; bit < std::size(kFlagNames); bit++) {
     if (value.has(1U << bit)) text += fmt::format(" !{}", kFlagNames[bit]);
   }

@@ -1,5 +1,7 @@
 #include "jit/ir/value.h"
 
+#include <cstring>
+
 #include "metadata/error.h"
 
 namespace cilbridge::jit {
@@ -17,14 +19,16 @@ Kind kindOf(Storage storage) {
     case Storage::R8: return Kind::F64;
     case Storage::Reference: return Kind::Ref;
     case Storage::ByRef: return Kind::ByRef;
+    case Storage::V128: return Kind::V128;
+    case Storage::V256: return Kind::V256;
     case Storage::Struct: break;
   }
   internalError("a struct has no kind");
 }
 
 Storage storageOf(Kind kind) {
-  constexpr Storage kStorage[] = {Storage::Void, Storage::I4,        Storage::I8,   Storage::R4,
-                                  Storage::R8,   Storage::Reference, Storage::ByRef};
+  constexpr Storage kStorage[] = {Storage::Void,      Storage::I4,    Storage::I8,   Storage::R4,  Storage::R8,
+                                  Storage::Reference, Storage::ByRef, Storage::V128, Storage::V256};
   return kStorage[size_t(kind)];
 }
 
@@ -36,6 +40,8 @@ uint32_t sizeOf(Storage storage) {
     case Storage::U2: return 2;
     case Storage::I4:
     case Storage::R4: return 4;
+    case Storage::V128: return 16;
+    case Storage::V256: return 32;
     default: return 8;
   }
 }
@@ -60,6 +66,13 @@ std::string_view nameOf(Op op) {
 #undef CILBRIDGE_OP
   };
   return kNames[size_t(op)];
+}
+
+VectorBytes bytesOf(const Value& number) {
+  if (isVector(number.kind) && number.constant != 0) return *reinterpret_cast<const VectorBytes*>(number.constant);
+  VectorBytes bytes{};
+  std::memcpy(bytes.data(), &number.constant, isWide(number.kind) ? sizeof(int64_t) : sizeof(int32_t));
+  return bytes;
 }
 
 bool isSame(const Value* a, const Value* b) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -17,9 +18,11 @@ struct Block;
 struct Slot;
 
 // An I32 always has zeros in the upper half of its register. The collector updates every Ref and ByRef.
-enum class Kind : uint8_t { Void, I32, I64, F32, F64, Ref, ByRef };
+enum class Kind : uint8_t { Void, I32, I64, F32, F64, Ref, ByRef, V128, V256 };
 
 constexpr bool isFloat(Kind kind) { return kind == Kind::F32 || kind == Kind::F64; }
+constexpr bool isVector(Kind kind) { return kind == Kind::V128 || kind == Kind::V256; }
+constexpr bool livesInXmm(Kind kind) { return isFloat(kind) || isVector(kind); }
 constexpr bool isInteger(Kind kind) { return kind == Kind::I32 || kind == Kind::I64; }
 constexpr bool isTraced(Kind kind) { return kind == Kind::Ref || kind == Kind::ByRef; }
 constexpr bool isWide(Kind kind) { return kind != Kind::I32 && kind != Kind::F32; }
@@ -152,6 +155,10 @@ struct Value {
   bool isIndexed() const { return !index()->isNumber(0); }
   Value* stored() const { return operands[2]; }
 };
+
+// Those of a V128 or a float are padded with zeros.
+using VectorBytes = std::array<uint8_t, 32>;
+VectorBytes bytesOf(const Value& number);
 
 // An access this close to a null base is sure to fault.
 constexpr int64_t kNullPageSize = 4096;

@@ -32,7 +32,7 @@ void convertIfWorthwhile(Builder& builder, Block& block) {
     if (isSame(phi->operand(ifSo), phi->operand(ifNot))) continue;
     // In a loop, a move that waits for its test can make every iteration wait for the one before.
     const bool areConstants = phi->operand(ifSo)->isNumber() && phi->operand(ifNot)->isNumber();
-    if (isFloat(phi->kind) || (block.loop != nullptr && !areConstants) || choosing.size() == kMostSelects) return;
+    if (livesInXmm(phi->kind) || (block.loop != nullptr && !areConstants) || choosing.size() == kMostSelects) return;
     choosing.push_back(phi);
   }
 

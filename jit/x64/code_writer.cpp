@@ -16,6 +16,39 @@ int64_t bitsInRegister(const Value& constant) {
   return isWide(constant.kind) ? constant.constant : uint32_t(constant.constant);
 }
 
+x86::Inst::Id avxFormOf(x86::Inst::Id id) {
+  using enum x86::Inst::Id;
+  switch (id) {
+    case kIdMovaps: return kIdVmovaps;
+    case kIdMovups: return kIdVmovups;
+    case kIdMovss: return kIdVmovss;
+    case kIdMovsd: return kIdVmovsd;
+    case kIdMovd: return kIdVmovd;
+    case kIdMovq: return kIdVmovq;
+    case kIdXorps: return kIdVxorps;
+    case kIdAndps: return kIdVandps;
+    case kIdAddss: return kIdVaddss;
+    case kIdAddsd: return kIdVaddsd;
+    case kIdSubss: return kIdVsubss;
+    case kIdSubsd: return kIdVsubsd;
+    case kIdMulss: return kIdVmulss;
+    case kIdMulsd: return kIdVmulsd;
+    case kIdDivss: return kIdVdivss;
+    case kIdDivsd: return kIdVdivsd;
+    case kIdSqrtss: return kIdVsqrtss;
+    case kIdSqrtsd: return kIdVsqrtsd;
+    case kIdUcomiss: return kIdVucomiss;
+    case kIdUcomisd: return kIdVucomisd;
+    case kIdCvtss2sd: return kIdVcvtss2sd;
+    case kIdCvtsd2ss: return kIdVcvtsd2ss;
+    case kIdCvtsi2ss: return kIdVcvtsi2ss;
+    case kIdCvtsi2sd: return kIdVcvtsi2sd;
+    case kIdCvttss2si: return kIdVcvttss2si;
+    case kIdCvttsd2si: return kIdVcvttsd2si;
+    default: internalError("an SSE instruction has no AVX form listed");
+  }
+}
+
 }  // namespace
 
 CodeWriter::CodeWriter(const Graph& graph, const FrameLayout& frame, bool wantsListing)
@@ -61,10 +94,18 @@ void CodeWriter::loadBucket(const x86::Gp& to, const x86::Gp& table, const Value
   relocate(Relocation::Form::Bucket32, key);
 }
 
-x86::Mem CodeWriter::floatLiteral(const Value& constant) {
-  const auto [literal, isNew] = literals_.try_emplace(bitsInRegister(constant));
-  if (isNew) literal->second = assembler_.newLabel();
-  return x86::ptr(literal->second);
+x86::Mem CodeWriter::literal(const Value& constant) {
+  const auto [entry, isNew] = literals_.try_emplace({spillSizeOf(constant.kind), bytesOf(constant)});
+  if (isNew) entry->second = assembler_.newLabel();
+  return x86::ptr(entry->second);
+}
+
+void CodeWriter::sse(x86::Inst::Id id, const asmjit::Operand& to, const asmjit::Operand& from) {
+  assembler_.emit(graph_.features.hasVectors ? avxFormOf(id) : id, to, from);
+}
+
+void CodeWriter::sse(x86::Inst::Id id, const x86::Xmm& to, const x86::Xmm& left, const asmjit::Operand& right) {
+  graph_.features.hasVectors ? assembler_.emit(avxFormOf(id), to, left, right) : assembler_.emit(id, to, right);
 }
 
 void CodeWriter::loadFloating(Register to, const Value& value) {
@@ -73,8 +114,11 @@ void CodeWriter::loadFloating(Register to, const Value& value) {
   } else if (value.symbol != nullptr) {
     assembler_.movabs(gp(to), 0);
     relocate(Relocation::Form::Absolute64, value);
+  } else if (isXmm(to) && value.constant == 0) {
+    clear(to);
   } else if (isXmm(to)) {
-    value.constant == 0 ? assembler_.xorps(xmm(to), xmm(to)) : assembler_.movsd(xmm(to), floatLiteral(value));
+    sse(isVector(value.kind) ? x86::Inst::kIdMovups : x86::Inst::kIdMovsd, vectorRegister(to, value.kind),
+        literal(value));
   } else if (value.constant == 0) {
     assembler_.xor_(gp(to).r32(), gp(to).r32());
   } else {
@@ -84,28 +128,50 @@ void CodeWriter::loadFloating(Register to, const Value& value) {
 }
 
 void CodeWriter::load(Register to, const Place& from) {
+  using x86::Inst::Id;
   if (from.reg == to) return;
   if (from.floating != nullptr) {
     loadFloating(to, *from.floating);
+  } else if (from.reg == Register::None && isXmm(to)) {
+    sse(isVector(from.kind) ? Id::kIdMovups : Id::kIdMovsd, vectorRegister(to, from.kind),
+        x86::ptr(x86::rbp, from.frameOffset, spillSizeOf(from.kind)));
   } else if (from.reg == Register::None) {
-    const x86::Mem source = x86::qword_ptr(x86::rbp, from.frameOffset);
-    isXmm(to) ? assembler_.movsd(xmm(to), source) : assembler_.mov(gp(to), source);
-  } else if (isXmm(to)) {
-    isXmm(from.reg) ? assembler_.movaps(xmm(to), xmm(from.reg)) : assembler_.movq(xmm(to), gp(from.reg));
+    assembler_.mov(gp(to), x86::qword_ptr(x86::rbp, from.frameOffset));
+  } else if (isXmm(to) && isXmm(from.reg)) {
+    sse(Id::kIdMovaps, vectorRegister(to, from.kind), vectorRegister(from.reg, from.kind));
+  } else if (isXmm(to) || isXmm(from.reg)) {
+    sse(Id::kIdMovq, operandFor(to, Kind::I64), operandFor(from.reg, Kind::I64));
   } else {
-    isXmm(from.reg) ? assembler_.movq(gp(to), xmm(from.reg)) : assembler_.mov(gp(to), gp(from.reg));
+    assembler_.mov(gp(to), gp(from.reg));
+  }
+}
+
+// Eight bytes at a time unless it is in a register, since xmm15 may be in use by a parallel move.
+void CodeWriter::storeVector(x86::Mem to, const Place& from) {
+  if (from.reg != Register::None) {
+    to.setSize(spillSizeOf(from.kind));
+    assembler_.vmovups(to, vectorRegister(from.reg, from.kind));
+    return;
+  }
+  const x86::Mem source = from.floating != nullptr ? literal(*from.floating) : x86::ptr(x86::rbp, from.frameOffset);
+  for (int64_t offset = 0; offset < spillSizeOf(from.kind); offset += sizeof(int64_t)) {
+    assembler_.mov(x86::r11, source.cloneAdjusted(offset));
+    assembler_.mov(to.cloneAdjusted(offset), x86::r11);
   }
 }
 
 void CodeWriter::store(x86::Mem to, const Place& from) {
   to.setSize(sizeof(int64_t));
+  if (isVector(from.kind)) return storeVector(to, from);
   if (from.floating != nullptr && from.floating->isNumber() && std::in_range<int32_t>(bitsInRegister(*from.floating))) {
     assembler_.mov(to, bitsInRegister(*from.floating));
   } else if (from.reg == Register::None) {
     load(Register::R11, from);
     assembler_.mov(to, x86::r11);
+  } else if (isXmm(from.reg)) {
+    sse(x86::Inst::kIdMovsd, to, xmm(from.reg));
   } else {
-    isXmm(from.reg) ? assembler_.movsd(to, xmm(from.reg)) : assembler_.mov(to, gp(from.reg));
+    assembler_.mov(to, gp(from.reg));
   }
 }
 
@@ -145,10 +211,10 @@ asmjit::Label CodeWriter::jumpTable(std::vector<asmjit::Label> targets) {
 
 void CodeWriter::writeData() {
   if (literals_.empty() && jumpTables_.empty()) return;
-  assembler_.align(asmjit::AlignMode::kData, sizeof(int64_t));
-  for (const auto& [bits, label] : literals_) {
+  assembler_.align(asmjit::AlignMode::kData, literals_.empty() ? sizeof(int32_t) : literals_.begin()->first.first);
+  for (const auto& [constant, label] : literals_) {
     assembler_.bind(label);
-    assembler_.embedInt64(bits);
+    assembler_.embed(constant.second.data(), constant.first);
   }
   for (const auto& [table, targets] : jumpTables_) {
     assembler_.bind(table);

@@ -15,8 +15,11 @@ struct Place {
   Register reg = Register::None;
   int32_t frameOffset = 0;
   const Value* floating = nullptr;
+  Kind kind = Kind::I64;  // of what is there, which matters only for a vector
 
-  bool operator==(const Place&) const = default;
+  bool operator==(const Place& other) const {
+    return reg == other.reg && frameOffset == other.frameOffset && floating == other.floating;
+  }
 };
 
 // The pointers that are live across a call.
@@ -38,10 +41,16 @@ class CodeWriter : private asmjit::ErrorHandler {
 
   void setOrigin(int32_t clause, uint32_t position);  // of the code that follows
 
-  // All eight bytes. These may change the flags, and r11.
+  // Eight bytes, or a whole vector. These may change the flags, and r11.
   void load(Register to, const Place& from);
   void store(x86::Mem to, const Place& from);
-  x86::Mem floatLiteral(const Value& constant);
+  x86::Mem literal(const Value& constant);  // of a float or a vector
+
+  // An SSE instruction, encoded as AVX where that is to be had: mixing the two encodings is slow.
+  void sse(x86::Inst::Id id, const asmjit::Operand& to, const asmjit::Operand& from);
+  // `to = left OP right`. Without AVX, `to` has to be `left`.
+  void sse(x86::Inst::Id id, const x86::Xmm& to, const x86::Xmm& left, const asmjit::Operand& right);
+  void clear(Register xmmRegister) { sse(x86::Inst::kIdXorps, xmm(xmmRegister), xmm(xmmRegister), xmm(xmmRegister)); }
 
   void loadBucket(const x86::Gp& to, const x86::Gp& table, const Value& key);  // for a key that is a symbol
   void branchToMethod(const Value& entry, bool isCall);
@@ -67,6 +76,7 @@ class CodeWriter : private asmjit::ErrorHandler {
 
   void handleError(asmjit::Error error, const char* message, asmjit::BaseEmitter* origin) override;
   void loadFloating(Register to, const Value& value);
+  void storeVector(x86::Mem to, const Place& from);
   void relocate(Relocation::Form form, const Value& constant);
   uint32_t keepPosition(uint32_t position);
   void writeData();
@@ -80,7 +90,7 @@ class CodeWriter : private asmjit::ErrorHandler {
   vm::CodeRange origin_{0, vm::kUnprotected, vm::SourcePosition::kNone};
   std::vector<uint32_t> keptPositions_;
   std::vector<Deferred> deferred_;
-  std::map<int64_t, asmjit::Label> literals_;
+  std::map<std::pair<uint32_t, VectorBytes>, asmjit::Label, std::greater<>> literals_;  // the largest first
   std::vector<std::pair<asmjit::Label, std::vector<asmjit::Label>>> jumpTables_;
   std::vector<uint32_t> frameSizePatches_;
 };

@@ -35,7 +35,7 @@ void Edges::fitToLoop(const Block& header, std::vector<Residence>& residences) c
 
   std::array<int, 2> spare = {std::popcount(kIntegerRegisters) - kRegistersForTemporaries,
                               std::popcount(kFloatRegisters) - kRegistersForTemporaries};
-  const auto spareFor = [&](const Value* value) -> int& { return spare[isFloat(value->kind) ? 1 : 0]; };
+  const auto spareFor = [&](const Value* value) -> int& { return spare[livesInXmm(value->kind) ? 1 : 0]; };
   for (const Value* phi : header.phis()) spareFor(phi)--;
 
   std::vector<Residence*> toLoad;

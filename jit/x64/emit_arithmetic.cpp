@@ -18,8 +18,31 @@ void emitTwoAddress(const Emitter& emitter, const Value& value, Id id, bool comm
   const Value* right = value.operand(1);
   if (commutes && !registers.diesHere(left) && registers.diesHere(right)) std::swap(left, right);
   const asmjit::Operand source = emitter.useAny(right);
-  const Register result = registers.defineAsCopyOf(left);
-  emitter.a.emit(id, isXmm(result) ? asmjit::Operand(xmm(result)) : asmjit::Operand(gp(result, value.kind)), source);
+  emitter.a.emit(id, gp(registers.defineAsCopyOf(left), value.kind), source);
+}
+
+// The registers for the result and for the first operand, which are the same without AVX.
+std::pair<x86::Xmm, x86::Xmm> defineFloatFrom(const Emitter& emitter, const Value* operand) {
+  if (emitter.graph.features.hasVectors) {
+    const x86::Xmm source = emitter.useXmm(operand);
+    return {xmm(emitter.registers.define()), source};
+  }
+  const x86::Xmm result = xmm(emitter.registers.defineAsCopyOf(operand));
+  return {result, result};
+}
+
+void emitFloatBinary(const Emitter& emitter, const Value& value, Id id, bool commutes) {
+  const Value* left = value.operand(0);
+  const Value* right = value.operand(1);
+  if (commutes && !emitter.registers.diesHere(left) && emitter.registers.diesHere(right)) std::swap(left, right);
+  const asmjit::Operand source = emitter.useAny(right);
+  const auto [result, first] = defineFloatFrom(emitter, left);
+  emitter.writer.sse(id, result, first, source);
+}
+
+void emitFloatUnary(const Emitter& emitter, const Value& value, Id id) {
+  const auto [result, source] = defineFloatFrom(emitter, value.operand(0));
+  emitter.writer.sse(id, result, source, source);
 }
 
 void emitAdd(const Emitter& emitter, const Value& value) {
@@ -57,6 +80,13 @@ void emitWithAccumulator(const Emitter& emitter, const Value& value, Id id, Regi
 
 void emitShift(const Emitter& emitter, const Value& value, Id id) {
   const Value* count = value.operand(1);
+  if (!count->isNumber() && id != Id::kIdRol && emitter.graph.features.hasVectors) {
+    const x86::Gp shifted = emitter.use(value.operand(0));
+    const x86::Gp anyCount = gp(emitter.registers.use(count), value.kind);
+    const Id withAnyCount = id == Id::kIdShl ? Id::kIdShlx : id == Id::kIdShr ? Id::kIdShrx : Id::kIdSarx;
+    emitter.a.emit(withAnyCount, gp(emitter.registers.define(), value.kind), shifted, anyCount);
+    return;
+  }
   asmjit::Operand amount = x86::cl;
   if (count->isNumber()) {
     amount = asmjit::Imm(count->constant & (isWide(value.kind) ? 63 : 31));
@@ -90,41 +120,33 @@ void emitChecked(const Emitter& emitter, const Value& value) {
 }
 
 void emitSignOperation(const Emitter& emitter, const Value& value) {
-  x86::Assembler& a = emitter.a;
   const uint64_t sign = uint64_t{1} << (isWide(value.kind) ? 63 : 31);
-  const x86::Xmm result = xmm(emitter.registers.defineAsCopyOf(value.operand(0)));
-  a.mov(x86::r11, value.op == Op::Neg ? sign : sign - 1);
-  a.movq(xmm(kFloatScratch), x86::r11);
-  a.emit(value.op == Op::Neg ? Id::kIdXorps : Id::kIdAndps, result, xmm(kFloatScratch));
+  const Value mask{.kind = value.kind, .constant = int64_t(value.op == Op::Neg ? sign : sign - 1)};
+  const auto [result, source] = defineFloatFrom(emitter, value.operand(0));
+  emitter.writer.load(kFloatScratch, {.floating = &mask});
+  emitter.writer.sse(value.op == Op::Neg ? Id::kIdXorps : Id::kIdAndps, result, source, xmm(kFloatScratch));
 }
 
 void emitFloatArithmetic(const Emitter& emitter, const Value& value) {
   const Kind kind = value.kind;
   switch (value.op) {
-    case Op::Add: return emitTwoAddress(emitter, value, bySize(kind, Id::kIdAddss, Id::kIdAddsd), true);
-    case Op::Sub: return emitTwoAddress(emitter, value, bySize(kind, Id::kIdSubss, Id::kIdSubsd), false);
-    case Op::Mul: return emitTwoAddress(emitter, value, bySize(kind, Id::kIdMulss, Id::kIdMulsd), true);
-    case Op::Div: return emitTwoAddress(emitter, value, bySize(kind, Id::kIdDivss, Id::kIdDivsd), false);
-    case Op::Sqrt: {
-      const x86::Xmm result = xmm(emitter.registers.defineAsCopyOf(value.operand(0)));
-      emitter.a.emit(bySize(kind, Id::kIdSqrtss, Id::kIdSqrtsd), result, result);
-      return;
-    }
+    case Op::Add: return emitFloatBinary(emitter, value, bySize(kind, Id::kIdAddss, Id::kIdAddsd), true);
+    case Op::Sub: return emitFloatBinary(emitter, value, bySize(kind, Id::kIdSubss, Id::kIdSubsd), false);
+    case Op::Mul: return emitFloatBinary(emitter, value, bySize(kind, Id::kIdMulss, Id::kIdMulsd), true);
+    case Op::Div: return emitFloatBinary(emitter, value, bySize(kind, Id::kIdDivss, Id::kIdDivsd), false);
+    case Op::Sqrt: return emitFloatUnary(emitter, value, bySize(kind, Id::kIdSqrtss, Id::kIdSqrtsd));
     default: return emitSignOperation(emitter, value);
   }
 }
 
 void emitToFloat(const Emitter& emitter, const Value& value) {
   const Value* operand = value.operand(0);
-  if (isFloat(operand->kind)) {
-    const x86::Xmm result = xmm(emitter.registers.defineAsCopyOf(operand));
-    emitter.a.emit(bySize(value.kind, Id::kIdCvtsd2ss, Id::kIdCvtss2sd), result, result);
-    return;
-  }
+  if (isFloat(operand->kind))
+    return emitFloatUnary(emitter, value, bySize(value.kind, Id::kIdCvtsd2ss, Id::kIdCvtss2sd));
   const x86::Gp source = emitter.use(operand);
-  const x86::Xmm result = xmm(emitter.registers.define());
-  emitter.a.xorps(result, result);  // or the conversion waits for the register's last value
-  emitter.a.emit(bySize(value.kind, Id::kIdCvtsi2ss, Id::kIdCvtsi2sd), result, source);
+  const Register result = emitter.registers.define();
+  emitter.writer.clear(result);  // or the conversion waits for the register's last value
+  emitter.writer.sse(bySize(value.kind, Id::kIdCvtsi2ss, Id::kIdCvtsi2sd), xmm(result), xmm(result), source);
 }
 
 // The processor gives the lowest integer for NaN and for anything out of range, which is right only below the range.
@@ -134,12 +156,12 @@ void emitToInteger(const Emitter& emitter, const Value& value) {
   const x86::Xmm source = emitter.useXmm(value.operand(0));
   const x86::Gp result = gp(emitter.registers.define(), value.kind);
   const asmjit::Label done = a.newLabel();
-  a.emit(bySize(from, Id::kIdCvttss2si, Id::kIdCvttsd2si), result, source);
+  emitter.writer.sse(bySize(from, Id::kIdCvttss2si, Id::kIdCvttsd2si), result, source);
   a.cmp(result, 1);
-  a.jo(emitter.writer.outOfLine([&a, from, source, result, done] {
+  a.jo(emitter.writer.outOfLine([&a, &writer = emitter.writer, from, source, result, done] {
     const asmjit::Label isNaN = a.newLabel();
-    a.xorps(xmm(kFloatScratch), xmm(kFloatScratch));
-    a.emit(bySize(from, Id::kIdUcomiss, Id::kIdUcomisd), source, xmm(kFloatScratch));
+    writer.clear(kFloatScratch);
+    writer.sse(bySize(from, Id::kIdUcomiss, Id::kIdUcomisd), source, xmm(kFloatScratch));
     a.jp(isNaN);
     a.jb(done);
     a.not_(result);
@@ -192,7 +214,7 @@ void emitConversion(const Emitter& emitter, const Value& value) {
       return;
     }
     const x86::Xmm source = emitter.useXmm(operand);
-    a.movd(gp(emitter.registers.define()).r32(), source);
+    emitter.writer.sse(Id::kIdMovd, gp(emitter.registers.define()).r32(), source);
     return;
   }
   const Register source = emitter.registers.use(operand);

@@ -58,10 +58,16 @@ void placeOperands(const Emitter& emitter, const Value& value, Register targetRe
       emitter.writer.store(onStack, place);
     } else {
       emitter.writer.load(Register::R10, place);
-      writeBlockCopy(a, onStack, x86::ptr(x86::r10), location.blockSize);
+      writeBlockCopy(emitter.writer, onStack, x86::ptr(x86::r10), location.blockSize);
     }
   }
   writeParallelMove(emitter.writer, std::move(moves));
+
+  // SSE code, as in most native functions, is slow while the upper halves of the ymm registers are in use.
+  const auto needsUpperHalf = [](const Value* operand) { return operand->kind == Kind::V256; };
+  if (emitter.graph.mayHold(Kind::V256) && std::none_of(operands.begin(), operands.end(), needsUpperHalf)) {
+    a.vzeroupper();
+  }
 }
 
 bool isDirect(const Value& call) {
@@ -121,11 +127,12 @@ void emitPrologue(const Emitter& emitter) {
   x86::Assembler& a = emitter.a;
   a.push(x86::rbp);
   a.mov(x86::rbp, x86::rsp);
-  const bool mayExceedPage = emitter.frame.size() + emitter.graph.valueCount() * 2 >= kPage;
+  const bool hasVectors = emitter.graph.mayHold(Kind::V128) || emitter.graph.mayHold(Kind::V256);
+  const bool mayExceedPage = emitter.frame.size() + emitter.graph.valueCount() * (hasVectors ? 8 : 2) >= kPage;
   loadFrameBottom(emitter, mayExceedPage ? x86::r11 : x86::rsp);
   if (mayExceedPage) descendProbing(a);
   const uint32_t zeroed = emitter.frame.zeroedSize();
-  writeBlockZero(a, x86::ptr(x86::rbp, -int32_t(zeroed)), zeroed);
+  writeBlockZero(emitter.writer, x86::ptr(x86::rbp, -int32_t(zeroed)), zeroed);
   saveStackPointer(emitter);
 }
 
@@ -162,10 +169,10 @@ void emitStackAllocate(const Emitter& emitter, const Value& value) {
   descendProbing(a);
   if (value.has(Value::kZeroed)) {
     const asmjit::Label again = a.newLabel();
-    a.xorps(xmm(kFloatScratch), xmm(kFloatScratch));
+    emitter.writer.clear(kFloatScratch);
     a.bind(again);
     a.sub(x86::r10, kStackAlignmentBytes);
-    a.movups(x86::ptr(x86::r10), xmm(kFloatScratch));
+    emitter.writer.sse(x86::Inst::kIdMovups, x86::ptr(x86::r10), xmm(kFloatScratch));
     a.cmp(x86::r10, x86::rsp);
     a.ja(again);
   }

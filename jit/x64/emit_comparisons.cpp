@@ -18,7 +18,7 @@ Flags emitFloatTest(const Emitter& emitter, Test test) {
     test = {mirror(test.condition), test.b, test.a};
   }
   const x86::Xmm left = emitter.useXmm(test.a);
-  emitter.a.emit(test.a->kind == Kind::F32 ? Id::kIdUcomiss : Id::kIdUcomisd, left, emitter.useAny(test.b));
+  emitter.writer.sse(test.a->kind == Kind::F32 ? Id::kIdUcomiss : Id::kIdUcomisd, left, emitter.useAny(test.b));
   if (test.condition == Gt) return {CondCode::kA};
   if (test.condition == Ge) return {CondCode::kAE};
   return {kIntegerCodes[size_t(test.condition)], test.condition == Eq || test.condition == Ne};

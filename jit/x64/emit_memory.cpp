@@ -39,8 +39,10 @@ void emitLoad(const Emitter& emitter, const Value& value) {
     case Storage::I2: a.movsx(gp(result).r32(), source); break;
     case Storage::U1:
     case Storage::U2: a.movzx(gp(result).r32(), source); break;
-    case Storage::R4: a.movss(xmm(result), source); break;
-    case Storage::R8: a.movsd(xmm(result), source); break;
+    case Storage::R4: emitter.writer.sse(Id::kIdMovss, xmm(result), source); break;
+    case Storage::R8: emitter.writer.sse(Id::kIdMovsd, xmm(result), source); break;
+    case Storage::V128:
+    case Storage::V256: a.vmovups(vectorRegister(result, value.kind), source); break;
     default: a.mov(gp(result, value.kind), source); break;
   }
 }
@@ -50,13 +52,15 @@ void emitStore(const Emitter& emitter, const Value& value) {
   const uint32_t size = sizeOf(value.storage);
   const Value* stored = value.stored();
   const x86::Mem target = addressOf(emitter, value, size);
-  if (stored->isNumber() && std::in_range<int32_t>(stored->constant)) {
+  if (isVector(stored->kind)) {
+    a.vmovups(target, vectorRegister(emitter.registers.use(stored), stored->kind));
+  } else if (stored->isNumber() && std::in_range<int32_t>(stored->constant)) {
     a.mov(target, size == 1 ? int8_t(stored->constant) : size == 2 ? int16_t(stored->constant) : stored->constant);
   } else if (stored->isFloating()) {
     emitter.writer.load(Register::R10, {.floating = stored});
     a.mov(target, x86::r10);
   } else if (isFloat(stored->kind)) {
-    a.emit(stored->kind == Kind::F32 ? Id::kIdMovss : Id::kIdMovsd, target, emitter.useXmm(stored));
+    emitter.writer.sse(stored->kind == Kind::F32 ? Id::kIdMovss : Id::kIdMovsd, target, emitter.useXmm(stored));
   } else {
     a.mov(target, gpOfSize(emitter.registers.use(stored), size));
   }
@@ -132,11 +136,12 @@ void forEachPiece(x86::Assembler& a, uint32_t size, Write write) {
 
 }  // namespace
 
-void writeBlockCopy(x86::Assembler& a, const x86::Mem& to, const x86::Mem& from, uint32_t size) {
+void writeBlockCopy(CodeWriter& writer, const x86::Mem& to, const x86::Mem& from, uint32_t size) {
+  x86::Assembler& a = writer.assembler();
   forEachPiece(a, size, [&](auto pieceOf, uint32_t bytes) {
     if (bytes == kChunk) {
-      a.movups(xmm(kFloatScratch), pieceOf(from));
-      a.movups(pieceOf(to), xmm(kFloatScratch));
+      writer.sse(Id::kIdMovups, xmm(kFloatScratch), pieceOf(from));
+      writer.sse(Id::kIdMovups, pieceOf(to), xmm(kFloatScratch));
     } else {
       a.mov(gpOfSize(Register::R11, bytes), pieceOf(from));
       a.mov(pieceOf(to), gpOfSize(Register::R11, bytes));
@@ -144,10 +149,15 @@ void writeBlockCopy(x86::Assembler& a, const x86::Mem& to, const x86::Mem& from,
   });
 }
 
-void writeBlockZero(x86::Assembler& a, const x86::Mem& to, uint32_t size) {
-  if (size >= kChunk) a.xorps(xmm(kFloatScratch), xmm(kFloatScratch));
+void writeBlockZero(CodeWriter& writer, const x86::Mem& to, uint32_t size) {
+  x86::Assembler& a = writer.assembler();
+  if (size >= kChunk) writer.clear(kFloatScratch);
   forEachPiece(a, size, [&](auto pieceOf, uint32_t bytes) {
-    bytes == kChunk ? a.movups(pieceOf(to), xmm(kFloatScratch)) : a.mov(pieceOf(to), 0);
+    if (bytes == kChunk) {
+      writer.sse(Id::kIdMovups, pieceOf(to), xmm(kFloatScratch));
+    } else {
+      a.mov(pieceOf(to), 0);
+    }
   });
 }
 
@@ -164,10 +174,10 @@ void emitMemoryOperation(const Emitter& emitter, const Value& value) {
     case Op::MarkCard: emitMarkCard(emitter, value); break;
     case Op::CopyBlock: {
       const x86::Mem to = pointedToBy(emitter, value.operand(0));
-      writeBlockCopy(a, to, pointedToBy(emitter, value.operand(1)), value.constant);
+      writeBlockCopy(emitter.writer, to, pointedToBy(emitter, value.operand(1)), value.constant);
       break;
     }
-    case Op::ZeroBlock: writeBlockZero(a, pointedToBy(emitter, value.operand(0)), value.constant); break;
+    case Op::ZeroBlock: writeBlockZero(emitter.writer, pointedToBy(emitter, value.operand(0)), value.constant); break;
     case Op::NullCheck: a.cmp(sized(pointedToBy(emitter, value.operand(0)), 0, 1), x86::r11b); break;
     case Op::ThreadStatics:
       a.mov(gp(emitter.registers.define()), threadField(offsetof(ThreadContext, threadStatics)));

@@ -5,19 +5,19 @@
 namespace cilbridge::jit {
 
 bool isImmediate(const Value* value) {
-  return value->isNumber() && !isFloat(value->kind) && std::in_range<int32_t>(value->constant);
+  return value->isNumber() && !livesInXmm(value->kind) && std::in_range<int32_t>(value->constant);
 }
 
 asmjit::Operand Emitter::useAny(const Value* operand) const {
   if (isImmediate(operand)) return asmjit::Imm(operand->constant);
-  if (isFloat(operand->kind) && operand->isFloating()) return writer.floatLiteral(*operand);
+  if (livesInXmm(operand->kind) && operand->isFloating()) return writer.literal(*operand);
   const Place place = registers.hold(operand);
   if (place.floating != nullptr) {
     writer.load(Register::R11, place);
     return x86::r11;
   }
-  if (place.reg == Register::None) return x86::ptr(x86::rbp, place.frameOffset, isWide(operand->kind) ? 8 : 4);
-  return isXmm(place.reg) ? asmjit::Operand(xmm(place.reg)) : asmjit::Operand(gp(place.reg, operand->kind));
+  if (place.reg == Register::None) return x86::ptr(x86::rbp, place.frameOffset, sizeOf(storageOf(operand->kind)));
+  return operandFor(place.reg, operand->kind);
 }
 
 }  // namespace cilbridge::jit

@@ -39,8 +39,11 @@ void emitConversion(const Emitter& emitter, const Value& value);
 
 // emit_memory.cpp
 void emitMemoryOperation(const Emitter& emitter, const Value& value);
-void writeBlockCopy(x86::Assembler& a, const x86::Mem& to, const x86::Mem& from, uint32_t size);  // uses r11 and xmm15
-void writeBlockZero(x86::Assembler& a, const x86::Mem& to, uint32_t size);
+void writeBlockCopy(CodeWriter& writer, const x86::Mem& to, const x86::Mem& from, uint32_t size);  // uses r11 and xmm15
+void writeBlockZero(CodeWriter& writer, const x86::Mem& to, uint32_t size);
+
+// emit_machine.cpp
+void emitMachine(const Emitter& emitter, const Value& value);
 
 // emit_helper_calls.cpp
 void emitHelperCall(const Emitter& emitter, const Value& value);

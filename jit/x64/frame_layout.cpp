@@ -39,7 +39,7 @@ FrameLayout::FrameLayout(const Graph& graph) : offsets_(graph.slots.size()) {
   for (const Slot* slot : graph.slots) {
     if (isUsed[slot->id] && !startsZeroed(*slot)) place(*slot);
   }
-  if (movesStackPointer && !graph.handlers.empty()) savedStackPointer_ = newSpill();
+  if (movesStackPointer && !graph.handlers.empty()) savedStackPointer_ = newSpill(Kind::I64);
 }
 
 void FrameLayout::place(const Slot& slot) {
@@ -53,8 +53,8 @@ void FrameLayout::place(const Slot& slot) {
     roots_.push_back({offset + int32_t(pointer.offset), rootKindOf(slot, pointer)});
 }
 
-int32_t FrameLayout::newSpill() {
-  used_ += kWordSize;
+int32_t FrameLayout::newSpill(Kind kind) {
+  used_ = alignUp(used_ + spillSizeOf(kind), isVector(kind) ? kFrameAlignment : kWordSize);
   return -int32_t(used_);
 }
 

@@ -7,6 +7,8 @@
 
 namespace cilbridge::jit {
 
+constexpr uint32_t spillSizeOf(Kind kind) { return kind == Kind::V256 ? 32 : kind == Kind::V128 ? 16 : 8; }
+
 // Offsets from rbp. Downwards: the slots that start zeroed, the other slots, then spills as they are needed.
 class FrameLayout {
  public:
@@ -17,7 +19,7 @@ class FrameLayout {
   int32_t offsetOf(const Value& slotAddress) const {
     return offsets_[slotAddress.slot->id] + int32_t(slotAddress.constant);
   }
-  int32_t newSpill();
+  int32_t newSpill(Kind kind);
   uint32_t zeroedSize() const { return zeroedSize_; }
   uint32_t size() const;
   const std::vector<vm::FrameRoot>& roots() const { return roots_; }

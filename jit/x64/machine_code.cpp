@@ -25,6 +25,8 @@ void emitInstruction(const Emitter& emitter, const Value& value) {
     case Op::Compare: return emitCompare(emitter, value);
     case Op::Select: return emitSelect(emitter, value);
     case Op::Check: return emitCheck(emitter, value);
+    case Op::Machine:
+    case Op::MachineAccess: return emitMachine(emitter, value);
     case Op::Address:
     case Op::Load:
     case Op::Store:

@@ -33,7 +33,7 @@ void writeParallelMove(CodeWriter& writer, std::vector<Move> moves) {
     const Place saved = moves.front().from;
     writer.load(kFloatScratch, saved);
     for (Move& move : moves) {
-      if (move.from == saved) move.from = {kFloatScratch};
+      if (move.from == saved) move.from = {.reg = kFloatScratch, .kind = saved.kind};
     }
   }
 }

@@ -119,16 +119,17 @@ void RegisterAllocator::vacate(Register reg) {
 int32_t RegisterAllocator::spillOffsetOf(const Value* value) {
   int32_t& offset = states_[value->id].spillOffset;
   if (offset != 0) return offset;
-  if (freeSpillOffsets_.empty() || value->op == Op::Phi) return offset = frame_.newSpill();
-  offset = freeSpillOffsets_.back();
-  freeSpillOffsets_.pop_back();
+  std::vector<int32_t>& free = freeSpillOffsetsFor(value->kind);
+  if (free.empty() || value->op == Op::Phi) return offset = frame_.newSpill(value->kind);
+  offset = free.back();
+  free.pop_back();
   return offset;
 }
 
 void RegisterAllocator::spill(const Value* value) {
   State& state = states_[value->id];
   if (state.isSpilled) return;
-  writer_.store(x86::ptr(x86::rbp, spillOffsetOf(value)), {state.reg});
+  writer_.store(x86::ptr(x86::rbp, spillOffsetOf(value)), {.reg = state.reg, .kind = value->kind});
   state.isSpilled = true;
 }
 
@@ -136,16 +137,18 @@ void RegisterAllocator::release(const Value* value) {
   State& state = states_[value->id];
   if (state.reg != Register::None) vacate(state.reg);
   const bool isLocal = value->op != Op::Phi && !liveness_.crossesBlocks(*value);
-  if (state.isLive && state.isSpilled && isLocal && reusesSpillSlots_) freeSpillOffsets_.push_back(state.spillOffset);
+  if (state.isLive && state.isSpilled && isLocal && reusesSpillSlots_) {
+    freeSpillOffsetsFor(value->kind).push_back(state.spillOffset);
+  }
   state.isLive = false;
 }
 
 Place RegisterAllocator::placeOf(const Value* operand) const {
-  if (operand->isFloating()) return {.floating = operand};
+  if (operand->isFloating()) return {.floating = operand, .kind = operand->kind};
   const State& state = states_[operand->id];
   CILBRIDGE_CHECK(state.isLive && (state.reg != Register::None || state.isSpilled),
                   "a value is used where it is not live");
-  return state.reg != Register::None ? Place{state.reg} : Place{.frameOffset = state.spillOffset};
+  return {.reg = state.reg, .frameOffset = state.reg == Register::None ? state.spillOffset : 0, .kind = operand->kind};
 }
 
 Place RegisterAllocator::hold(const Value* operand) {
@@ -195,7 +198,8 @@ Register RegisterAllocator::defineApart() {
 
 Register RegisterAllocator::defineAsCopyOf(const Value* operand) {
   const Place source = hold(operand);
-  if (source.reg != Register::None && diesHere(operand) && isFloat(operand->kind) == isFloat(instruction_->kind)) {
+  if (source.reg != Register::None && diesHere(operand) &&
+      livesInXmm(operand->kind) == livesInXmm(instruction_->kind)) {
     vacate(source.reg);
     defineIn(source.reg);
     return source.reg;

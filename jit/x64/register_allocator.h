@@ -59,6 +59,7 @@ class RegisterAllocator {
   uint32_t nextUseFrom(const Value& value, uint32_t time) const;
   uint64_t distanceToNextUse(const Value& value) const;
   RegisterSet freeRegisters(Kind kind) const { return registersFor(kind) & ~occupied_ & ~locked_; }
+  std::vector<int32_t>& freeSpillOffsetsFor(Kind kind) { return freeSpillOffsets_[spillSizeOf(kind) / 16]; }
   Register take(Kind kind, Register wanted);
   void assign(const Value* value, Register reg);
   void vacate(Register reg);
@@ -71,7 +72,7 @@ class RegisterAllocator {
   bool reusesSpillSlots_;
   std::vector<State> states_;
   std::vector<const Value*> live_;  // and some that have died
-  std::vector<int32_t> freeSpillOffsets_;
+  std::array<std::vector<int32_t>, 3> freeSpillOffsets_;
   std::array<const Value*, kRegisterCount> holders_{};
   RegisterSet occupied_ = 0;
   RegisterSet locked_ = 0;

@@ -21,11 +21,19 @@ constexpr RegisterSet kIntegerRegisters =
     ~(setOf(Register::Rsp) | setOf(Register::Rbp) | setOf(Register::R10) | setOf(Register::R11) | setOf(Register::R15));
 constexpr RegisterSet kFloatRegisters = 0xFFFF0000 & ~setOf(kFloatScratch);
 
-constexpr RegisterSet registersFor(Kind kind) { return isFloat(kind) ? kFloatRegisters : kIntegerRegisters; }
+constexpr RegisterSet registersFor(Kind kind) { return livesInXmm(kind) ? kFloatRegisters : kIntegerRegisters; }
 
 inline x86::Gp gp(Register reg) { return x86::gpq(unsigned(reg)); }
 inline x86::Gp gp(Register reg, Kind kind) { return isWide(kind) ? gp(reg) : x86::Gp(x86::gpd(unsigned(reg))); }
 inline x86::Xmm xmm(Register reg) { return x86::xmm(unsigned(reg) - unsigned(Register::Xmm0)); }
+
+inline x86::Vec vectorRegister(Register reg, Kind kind) {
+  return kind == Kind::V256 ? x86::Vec(xmm(reg).ymm()) : x86::Vec(xmm(reg));
+}
+
+inline asmjit::Operand operandFor(Register reg, Kind kind) {
+  return isXmm(reg) ? asmjit::Operand(vectorRegister(reg, kind)) : asmjit::Operand(gp(reg, kind));
+}
 
 inline x86::Gp gpOfSize(Register reg, uint32_t bytes) {
   if (bytes == 1) return x86::gpb_lo(unsigned(reg));

@@ -37,6 +37,21 @@ constexpr std::array<OverAlignedType, 5> kOverAlignedTypes = {{
     {{"System.Runtime.Intrinsics", "Vector512`1"}, 64},
 }};
 
+struct VectorType {
+  metadata::TypeName name;
+  Storage storage;
+};
+
+// Vector<T> declares 16 bytes, and is as wide as the processor allows.
+constexpr std::array<VectorType, 6> kVectorTypes = {{
+    {{"System.Runtime.Intrinsics", "Vector128`1"}, Storage::V128},
+    {{"System.Runtime.Intrinsics", "Vector256`1"}, Storage::V256},
+    {{"System.Numerics", "Vector`1"}, Storage::V256},
+    {{"System.Numerics", "Vector4"}, Storage::V128},
+    {{"System.Numerics", "Quaternion"}, Storage::V128},
+    {{"System.Numerics", "Plane"}, Storage::V128},
+}};
+
 bool isPointerSlot(Storage storage) { return storage == Storage::Reference || storage == Storage::ByRef; }
 
 std::span<const Scalar> pointerSlotsOf(const PlacedField& field) {
@@ -101,6 +116,7 @@ class LayoutBuilder {
     } else if (type_.isValueType() && !hasDeclaredPadding_) {
       collectScalarParts();
     }
+    if (type_.isValueType() && type_.system().cpuFeatures().hasVectors) makeVectorIfKnown();
     if (const uint32_t length = type_.inlineArrayLength()) repeat(length);
     return keep();
   }
@@ -240,6 +256,15 @@ class LayoutBuilder {
     if (&type_.module()->assembly() != &type_.system().coreLib()) return;
     for (const OverAlignedType& known : kOverAlignedTypes) {
       if (known.name == metadata::TypeName{type_.nameSpace(), type_.name()}) alignment_ = known.alignment;
+    }
+  }
+
+  void makeVectorIfKnown() {
+    if (&type_.module()->assembly() != &type_.system().coreLib()) return;
+    for (const VectorType& known : kVectorTypes) {
+      if (known.name != metadata::TypeName{type_.nameSpace(), type_.name()}) continue;
+      scalarParts_ = {{0, known.storage}};
+      extendTo(sizeOf(known.storage));
     }
   }
 

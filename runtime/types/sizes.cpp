@@ -12,7 +12,8 @@ namespace {
 
 // Both are in the order of Storage, which ends with Struct.
 constexpr size_t kScalarStorages = static_cast<size_t>(Storage::Struct);
-constexpr std::array<uint8_t, kScalarStorages> kScalarSizes = {0, 1, 1, 2, 2, 4, 8, 4, 8, kPointerSize, kPointerSize};
+constexpr std::array<uint8_t, kScalarStorages> kScalarSizes = {0,  1, 1, 2, 2, 4, 8, 4, 8, kPointerSize, kPointerSize,
+                                                               16, 32};
 constexpr std::array<Scalar, kScalarStorages> kLoneScalars = [] {
   std::array<Scalar, kScalarStorages> scalars{};
   for (size_t i = 0; i < scalars.size(); ++i) scalars[i] = {0, static_cast<Storage>(i)};

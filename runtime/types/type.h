@@ -46,7 +46,8 @@ enum class TypeKind : uint8_t {
 };
 
 // How a value is held in memory. Enums count as their underlying type; native integers and pointers as 64-bit ones.
-enum class Storage : uint8_t { Void, I1, U1, I2, U2, I4, I8, R4, R8, Reference, ByRef, Struct };
+// V128 and V256 are no type's own storage: each is the one scalar part of a struct that lives in a vector register.
+enum class Storage : uint8_t { Void, I1, U1, I2, U2, I4, I8, R4, R8, Reference, ByRef, V128, V256, Struct };
 
 // A scalar somewhere inside a value.
 struct Scalar {

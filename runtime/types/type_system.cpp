@@ -46,7 +46,8 @@ constexpr std::array<std::string_view, kCoreTypeCount> kCoreTypeNames = {"Void",
 
 }  // namespace
 
-TypeSystem::TypeSystem(resolver::Resolver& resolver) : resolver_(resolver), lock_(std::make_unique<LoaderLock>()) {
+TypeSystem::TypeSystem(resolver::Resolver& resolver, CpuFeatures features)
+    : resolver_(resolver), cpuFeatures_(features), lock_(std::make_unique<LoaderLock>()) {
   defaultContext_ = contexts_.emplace_back(std::make_unique<LoadContext>(*this, "Default", 0)).get();
   lock_->run([&] { coreLib_ = &defaultContext_->adopt(metadata::Image::open(resolver.coreLibPath()), true); });
 }

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "runtime/types/cpu_features.h"
 #include "runtime/types/module.h"
 #include "runtime/types/signature.h"
 #include "runtime/types/type.h"
@@ -141,12 +142,13 @@ class LoadContext {
 // All the types of one runtime. It runs no code, and any thread may use it.
 class TypeSystem {
  public:
-  explicit TypeSystem(resolver::Resolver& resolver);
+  explicit TypeSystem(resolver::Resolver& resolver, CpuFeatures features = {});
   TypeSystem(const TypeSystem&) = delete;
   TypeSystem& operator=(const TypeSystem&) = delete;
   ~TypeSystem();
 
   resolver::Resolver& resolver() const { return resolver_; }
+  CpuFeatures cpuFeatures() const { return cpuFeatures_; }
   LoadContext& defaultContext() { return *defaultContext_; }
   LoadContext& makeContext(std::string name, Lifetime lifetime = Lifetime::Permanent);
   void destroyContexts(std::vector<LoadContext*> unused);  // collectible ones, on which no other depends
@@ -166,6 +168,7 @@ class TypeSystem {
   Type& findCore(CoreType type);
 
   resolver::Resolver& resolver_;
+  CpuFeatures cpuFeatures_;
   std::unique_ptr<LoaderLock> lock_;
   std::vector<std::unique_ptr<LoadContext>> contexts_;
   uint64_t lastSerial_ = 0;

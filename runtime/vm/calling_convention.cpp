@@ -1,5 +1,7 @@
 #include "runtime/vm/calling_convention.h"
 
+#include <algorithm>
+
 #include "metadata/arena.h"
 
 namespace cilbridge::vm {
@@ -29,13 +31,15 @@ class ArgumentPlacer {
 
  private:
   void placeScalar(types::Type& type, types::Scalar part) {
-    const bool isFloat = part.storage == types::Storage::R4 || part.storage == types::Storage::R8;
+    using enum types::Storage;
+    const uint32_t vectorSize = part.storage == V128 ? 16 : part.storage == V256 ? 32 : 0;
+    const bool isFloat = part.storage == R4 || part.storage == R8 || vectorSize != 0;
     if (isFloat && floats_ < kFloatArgumentCount) {
       layout_.parts.push_back({argument_, part, &type, xmmRegister(floats_++), 0});
     } else if (!isFloat && integers_ < kIntegerArguments.size()) {
       layout_.parts.push_back({argument_, part, &type, kIntegerArguments[integers_++], 0});
     } else {
-      placeOnStack(type, part, kStackSlotSize);
+      placeOnStack(type, part, std::max(kStackSlotSize, vectorSize));
     }
   }
 

@@ -9,6 +9,9 @@
 // call pass more of them than it received. A result comes back as its scalar parts in the result registers, or else
 // through a buffer in a caller's frame whose address travels in r10. So `this` is always in rdi, and an instance
 // method is callable as a static one that takes `this` first.
+//
+// A vector travels as a float does, in a whole xmm or ymm register or in as much stack as it needs. Where no ymm
+// register carries an argument or a result, their upper halves are clear.
 
 #include <array>
 #include <cstdint>

@@ -12,7 +12,7 @@ namespace cilbridge::vm {
 RuntimeState::RuntimeState(Runtime& runtime, std::unique_ptr<resolver::Resolver> files, const RuntimeOptions& chosen)
     : options(chosen),
       resolver(std::move(files)),
-      types(*resolver),
+      types(*resolver, options.usesVectors ? types::CpuFeatures::ofThisMachine() : types::CpuFeatures()),
       core(types),
       heap({.limitBytes = chosen.heapLimitBytes, .stress = chosen.gcStress, .verify = chosen.verifyHeap}),
       code(cilbridgeFirstCall),

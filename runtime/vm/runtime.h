@@ -24,6 +24,7 @@ struct RuntimeOptions {
   bool gcStress = false;
   bool verifyHeap = false;    // around every collection
   size_t heapLimitBytes = 0;  // 0: the collector's default
+  bool usesVectors = true;    // if the processor has them: see types::CpuFeatures
 };
 
 // One virtual machine. Several may share a process. A thread enters it with a RuntimeScope.

@@ -37,6 +37,7 @@ Thread::Thread(Runtime& runtime, int32_t managedId)
       state_(std::make_unique<ThreadState>()),
       managedId_(managedId) {
   context_.mode = ThreadMode::Native;
+  context_.hasVectors = types_.cpuFeatures().hasVectors;
   const gc::CardTable& cards = shared_.heap.cardTable();
   context_.heapBase = cards.heapBase;
   context_.heapSize = cards.heapSize;

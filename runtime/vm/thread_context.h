@@ -56,6 +56,7 @@ struct ThreadContext {
   std::byte* allocationLimit;
   std::atomic<uint32_t> pollRequested;
   std::atomic<ThreadMode> mode;
+  bool hasVectors;  // tells the trampolines to preserve all 32 bytes of a vector register
   std::byte* exitFrame;
   const std::byte* exitAddress;
   uintptr_t* exitRegisters;  // indexed by Register; set by helper calls alone

@@ -6,7 +6,8 @@
         .set    HELPER_STUB_SIZE, 16
         .set    HELPER_STUB_COUNT, 32
         .set    SAVED_XMM, 16 * 8
-        .set    SAVE_AREA_SIZE, SAVED_XMM + 15 * 16
+        .set    SAVE_AREA_SIZE, SAVED_XMM + 15 * 32
+        .set    HAS_VECTORS, 24
 
 .macro LABEL name
         .globl  \name
@@ -51,24 +52,62 @@
         mov     \register, [rsp + \number * 8]
 .endm
 
+.macro FOR_VECTOR each
+        .irp    n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14
+        \each   \n
+        .endr
+.endm
+
+.macro SAVE_XMM n
+        movaps  [rsp + SAVED_XMM + \n * 32], xmm\n
+.endm
+
+.macro LOAD_XMM n
+        movaps  xmm\n, [rsp + SAVED_XMM + \n * 32]
+.endm
+
+.macro SAVE_YMM n
+        vmovaps [rsp + SAVED_XMM + \n * 32], ymm\n
+.endm
+
+.macro LOAD_YMM n
+        vmovaps ymm\n, [rsp + SAVED_XMM + \n * 32]
+.endm
+
+.macro GATHER_UPPER_HALF n
+        vpor    xmm15, xmm15, [rsp + SAVED_XMM + \n * 32 + 16]
+.endm
+
 // After `push rbp; mov rbp, rsp`, at any alignment. Leaves rsp aligned, and pointing to the general registers.
 .macro SAVE_REGISTERS
         sub     rsp, SAVE_AREA_SIZE
-        and     rsp, -16
+        and     rsp, -32
         FOR_GENERAL SAVE_GENERAL
         mov     rax, [rbp]
         SAVE_GENERAL 5, rax
         SAVE_GENERAL 15, r15
-        .irp    n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14
-        movaps  [rsp + SAVED_XMM + \n * 16], xmm\n
-        .endr
+        cmp     byte ptr [r15 + HAS_VECTORS], 0
+        jne     1f
+        FOR_VECTOR SAVE_XMM
+        jmp     2f
+1:      FOR_VECTOR SAVE_YMM
+        vzeroupper
+2:
 .endm
 
+// Loading a ymm register, even with zeros, slows the SSE code that runs later. So that is done only if it matters.
 .macro LOAD_REGISTERS
         FOR_GENERAL LOAD_GENERAL
-        .irp    n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14
-        movaps  xmm\n, [rsp + SAVED_XMM + \n * 16]
-        .endr
+        cmp     byte ptr [r15 + HAS_VECTORS], 0
+        je      1f
+        vpxor   xmm15, xmm15, xmm15
+        FOR_VECTOR GATHER_UPPER_HALF
+        vptest  xmm15, xmm15
+        jz      1f
+        FOR_VECTOR LOAD_YMM
+        jmp     2f
+1:      FOR_VECTOR LOAD_XMM
+2:
 .endm
 
 .macro PUSH_PRESERVED register

@@ -29,6 +29,7 @@ struct Landing {
 constexpr size_t kHelperStubSize = 16;
 constexpr size_t kHelperStubCount = 32;
 static_assert(size_t(Helper::Count) <= kHelperStubCount);
+static_assert(offsetof(ThreadContext, hasVectors) == 24, "as HAS_VECTORS in trampolines.S");
 
 extern "C" {
 
