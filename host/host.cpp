@@ -9,6 +9,7 @@
 #include "interop/ffi/ffi.h"
 #include "interop/remoting/proxies/components.h"
 #include "interop/remoting/proxies/remoting.h"
+#include "jit/store/prejit.h"
 #include "metadata/error.h"
 #include "metadata/image.h"
 #include "registry-free-resolver/resolver.h"
@@ -92,7 +93,9 @@ std::string installRootOfExecutable() {
 }
 
 Host::Host(const Options& options) : runtime_(makeRuntime(options)), assembly_(loadMainAssembly(*runtime_)) {
-  runtime_->setCompiler(jit::makeCompiler(*runtime_, options.jit));
+  jit::Options compiling = options.jit;
+  if (options.verify) compiling.storeFolder.clear();  // stored code would pass the verifier by
+  runtime_->setCompiler(jit::makeCompiler(*runtime_, compiling));
   if (options.verify) requireVerification(*runtime_);
   corelib::install(*runtime_);
   corelib::setEntryAssembly(*runtime_, assembly_);
@@ -117,6 +120,17 @@ int Host::run(std::span<const std::string> arguments) {
   runtime_->waitForForegroundThreads(thread);
   corelib::raiseProcessExit(thread);
   return corelib::exitCode(*runtime_);
+}
+
+size_t Host::compileAhead() {
+  const vm::RuntimeScope scope(*runtime_);
+  corelib::start(scope.thread());
+  return jit::compileAhead(scope.thread(), assembly_);
+}
+
+std::vector<std::string> Host::storeCode() {
+  const vm::RuntimeScope scope(*runtime_);
+  return jit::saveStoredCode(scope.thread());
 }
 
 int Host::serve(const std::string& typeName, const std::string& address) {

@@ -3,6 +3,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "jit/compiler.h"
 
@@ -43,6 +44,10 @@ class Host {
 
   // Serves an instance of the type until the process is asked to stop, and returns the exit status.
   int serve(const std::string& typeName, const std::string& address);
+
+  // For `prejit`: see jit/store/prejit.h. The first is in place of running.
+  size_t compileAhead();
+  std::vector<std::string> storeCode();
 
   vm::Runtime& runtime() const { return *runtime_; }
 

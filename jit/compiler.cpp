@@ -9,8 +9,11 @@
 #include "jit/background_queue.h"
 #include "jit/import/profile.h"
 #include "jit/pipeline.h"
+#include "jit/store/code_store.h"
 #include "metadata/attributes.h"
 #include "metadata/error.h"
+#include "runtime/vm/exit_actions.h"
+#include "runtime/vm/runtime.h"
 #include "runtime/vm/speculation.h"
 
 namespace cilbridge::jit {
@@ -81,7 +84,11 @@ const void* install(vm::Thread& thread, const ImportRequest& request, MachineCod
 
 class TieredCompiler : public vm::Compiler {
  public:
-  explicit TieredCompiler(Options options) : options_(std::move(options)) {}
+  TieredCompiler(vm::Runtime& runtime, Options options) : options_(std::move(options)), store_(runtime, options_) {
+    runtime.extension<vm::ExitActions>().add([this](vm::Thread& /*thread*/) { store_.saveIfWorthwhile(); });
+  }
+
+  CodeStore& store() { return store_; }
 
   void compile(vm::Thread& thread, types::Method& method) override {
     using metadata::MethodImplAttributes;
@@ -128,10 +135,11 @@ class TieredCompiler : public vm::Compiler {
     return install(thread, request, translate(thread, request, options_));
   }
 
-  void compileToProfile(vm::Thread& thread, types::Method& method) const {
+  void compileToProfile(vm::Thread& thread, types::Method& method) {
     Notes& notes = notesOf(thread, method);
     auto profile = std::make_unique<Profile>();
-    const void* code = build(thread, {.method = method, .counters = &notes.counters, .recording = profile.get()});
+    const ImportRequest request{.method = method, .counters = &notes.counters, .recording = profile.get()};
+    const void* code = install(thread, request, store_.findOrTranslate(thread, request));
     const std::scoped_lock lock(notes.mutex);
     notes.profiles.push_back(std::move(profile));
     if (notes.finalCode != nullptr) return;  // another thread has compiled and promoted it meanwhile
@@ -157,13 +165,16 @@ class TieredCompiler : public vm::Compiler {
   }
 
   Options options_;
+  CodeStore store_;
   BackgroundQueue promotions_{[this](vm::Thread& thread, types::Method& method) { optimize(thread, method); }};
 };
 
 }  // namespace
 
-std::unique_ptr<vm::Compiler> makeCompiler(vm::Runtime& /*runtime*/, Options options) {
-  return std::make_unique<TieredCompiler>(std::move(options));
+std::unique_ptr<vm::Compiler> makeCompiler(vm::Runtime& runtime, Options options) {
+  return std::make_unique<TieredCompiler>(runtime, std::move(options));
 }
+
+CodeStore& storeOf(vm::Runtime& runtime) { return static_cast<TieredCompiler&>(runtime.compiler()).store(); }
 
 }  // namespace cilbridge::jit

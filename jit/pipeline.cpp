@@ -7,6 +7,9 @@
 #include "jit/ir/printer.h"
 #include "jit/passes/passes.h"
 #include "metadata/error.h"
+#include "runtime/vm/compilation_tally.h"
+#include "runtime/vm/il_source.h"
+#include "runtime/vm/runtime.h"
 #include "runtime/vm/thread.h"
 
 namespace cilbridge::jit {
@@ -65,9 +68,7 @@ std::string titleOf(const ImportRequest& request) {
   return fmt::format("{} ({}{})", request.method.displayName(), request.optimizes ? "optimized" : "quick", loop);
 }
 
-}  // namespace
-
-MachineCode translate(vm::Thread& thread, const ImportRequest& request, const Options& options) {
+MachineCode runPipeline(vm::Thread& thread, const ImportRequest& request, const Options& options) {
   const std::unique_ptr<Graph> graph = importMethod(thread, request);
   const bool dumpsIr = isNamed(request.method, options.dumpIr);
   for (const Pass& pass : request.optimizes ? std::span<const Pass>(kOptimizingPasses) : kQuickPasses) {
@@ -82,6 +83,18 @@ MachineCode translate(vm::Thread& thread, const ImportRequest& request, const Op
   const bool dumpsAsm = isNamed(request.method, options.dumpAsm);
   MachineCode code = generateCode(*graph, dumpsAsm);
   if (dumpsAsm) fmt::print(stderr, "; {}, {} bytes\n{}\n", titleOf(request), code.bytes.size(), code.listing);
+  return code;
+}
+
+}  // namespace
+
+MachineCode translate(vm::Thread& thread, const ImportRequest& request, const Options& options) {
+  const auto start = std::chrono::steady_clock::now();
+  MachineCode code = runPipeline(thread, request, options);
+  const auto time = std::chrono::steady_clock::now() - start;
+  const size_t ilBytes = request.method.hasBody() ? vm::ilSourceOf(thread, request.method).body().code.size() : 0;
+  thread.runtime().extension<vm::CompilationTally>().add(ilBytes, time);
+  thread.extension<vm::CompilationTally>().add(ilBytes, time);
   return code;
 }
 

@@ -5,6 +5,7 @@
 #include "jit/import/arrays.h"
 #include "jit/import/boxing.h"
 #include "jit/import/delegates.h"
+#include "jit/import/guarded_calls.h"
 #include "jit/import/inlining.h"
 #include "jit/import/intrinsics.h"
 #include "jit/import/managed_convention.h"
@@ -166,8 +167,10 @@ Operand importVirtualCall(Frame& frame, types::Method& method, std::vector<Opera
   coerceArguments(context, method.signature(), arguments);
   Value* object = asObject(context, receiver);
   if (target == nullptr) {
-    Value* code = virtualFunctionPointer(context, object, method);
-    return callManaged(context, code, method.signature(), arguments, callKindFor(frame, method.signature()));
+    const CallKind kind = callKindFor(frame, method.signature());
+    return guardVirtualCall(frame, method, arguments, [&] {
+      return callManaged(context, virtualFunctionPointer(context, object, method), method.signature(), arguments, kind);
+    });
   }
   context.builder.nullCheck(object);
   return callDirect(frame, *target, std::move(arguments));

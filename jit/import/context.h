@@ -41,6 +41,9 @@ struct Context {
   Slot* resultBuffer = nullptr;  // holds the address for the method's result, if that is returned in memory
   Block* deadEnd = nullptr;
 
+  // The code of the first tier may be used again by another process, so it assumes nothing about the state of this one.
+  bool mayBeStored() const { return recording != nullptr; }
+
   types::Type& core(types::CoreType type) const { return types.core(type); }
 
   // After a terminator in the middle of an IL instruction: the rest goes into a block that nothing reaches.

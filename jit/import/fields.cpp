@@ -1,6 +1,7 @@
 #include "jit/import/fields.h"
 
 #include <cstring>
+#include <utility>
 
 #include "jit/import/symbols.h"
 #include "jit/import/values.h"
@@ -75,7 +76,12 @@ Value* staticAddress(Context& context, types::Field& field) {
   if (!field.isThreadStatic()) return staticSymbol(context, field);
   Builder& builder = context.builder;
   Value* table = builder.emit(Op::ThreadStatics, Kind::I64, {});
-  const int64_t offset = int64_t{sizeof(void*)} * vm::threadStaticIndex(context.thread, field);
+  int64_t offset = int64_t{sizeof(void*)} * vm::threadStaticIndex(context.thread, field);
+  if (context.mayBeStored()) {
+    const auto* bytes = reinterpret_cast<const void*>(std::exchange(offset, 0));
+    table = builder.binary(Op::Add, table,
+                           context.graph.symbol(Kind::I64, {Symbol::Role::ThreadStaticOffset, &field}, bytes));
+  }
   return builder.loadOrAsk(Kind::ByRef, table, offset, vm::Helper::ThreadStatic, fieldSymbol(context, field));
 }
 
@@ -96,7 +102,7 @@ Operand loadStatic(Context& context, types::Field& field, unsigned flags) {
 void initializeType(Context& context, types::Type& type) {
   if (type.typeInitializer() == nullptr) return;
   const std::atomic<uintptr_t>& flag = vm::initializedFlagOf(context.thread, type);
-  if (flag != 0) return;
+  if (flag != 0 && !context.mayBeStored()) return;
   Value* address = context.graph.symbol(Kind::I64, {Symbol::Role::InitializedFlag, &type}, &flag);
   context.builder.loadOrAsk(Kind::I64, address, 0, vm::Helper::InitializeType, typeSymbol(context, type));
 }

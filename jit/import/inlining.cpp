@@ -1,6 +1,7 @@
 #include "jit/import/inlining.h"
 
 #include "jit/import/method_importer.h"
+#include "jit/import/profiling.h"
 #include "metadata/attributes.h"
 #include "metadata/error.h"
 #include "runtime/vm/compiler_interface.h"
@@ -19,6 +20,7 @@ constexpr size_t kInLoopBonus = 72;
 constexpr size_t kKnownArgumentBonus = 40;
 constexpr size_t kGenericBonus = 24;  // type tests fold away
 constexpr size_t kLargestSize = 160;
+constexpr size_t kHotBonus = 64;
 constexpr size_t kThrowHelperSize = 200;
 
 // In IR values, of the whole method. Past the first only tiny callees and those that ask for it are inlined.
@@ -57,13 +59,21 @@ bool helpsInlining(const Operand& argument) {
   return argument.isExact || argument.form == Operand::Form::Parts || argument.value()->isFloating();
 }
 
+// A call would leave the slot in memory for the whole method, however seldom it is made.
+bool isSlotAddress(const Operand& argument) {
+  return argument.form == Operand::Form::Scalar && argument.value()->op == Op::SlotAddress;
+}
+
 size_t sizeWorthInlining(const Frame& caller, types::Method& callee, std::span<const Operand> arguments) {
   if (caller.isAboutToThrow() || caller.context.graph.valueCount() > kOrdinaryBudget) return kTinySize;
+  const Heat heat = heatOf(caller);
+  if (heat == Heat::Cold)
+    return std::any_of(arguments.begin(), arguments.end(), isSlotAddress) ? kUsualSize : kTinySize;
   size_t size = kUsualSize;
   if (caller.isInLoop()) size += kInLoopBonus;
   if (std::any_of(arguments.begin(), arguments.end(), helpsInlining)) size += kKnownArgumentBonus;
   if (!callee.owner().typeArguments().empty() || !callee.methodArguments().empty()) size += kGenericBonus;
-  return std::min(size, kLargestSize);
+  return std::min(size, kLargestSize) + (heat == Heat::Hot ? kHotBonus : 0);
 }
 
 }  // namespace

@@ -6,7 +6,7 @@
 
 namespace cilbridge::vm {
 
-// What methods' first calls have cost. The runtime and each of its threads have one, as an extension.
+// What compiling has cost; stored code does not count. The runtime and each of its threads have one, as an extension.
 struct CompilationTally {
   void add(size_t methodIlBytes, std::chrono::nanoseconds time) {
     methods.fetch_add(1, std::memory_order_relaxed);

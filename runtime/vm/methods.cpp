@@ -1,8 +1,6 @@
 // A method's entry and code.
 
 #include "metadata/error.h"
-#include "metadata/image.h"
-#include "runtime/vm/compilation_tally.h"
 #include "runtime/vm/mirrors.h"
 #include "runtime/vm/runtime_state.h"
 
@@ -15,16 +13,6 @@ const std::byte* entryStubOf(Thread& thread, types::Method& method) {
   const std::byte* made = thread.shared().code.makeEntry(method);
   addHolding(thread, method.loadContext(), [&](Holdings& holdings) { holdings.entries.push_back(made); });
   return publishOnce(entry, made);
-}
-
-void compileAndTally(Thread& thread, types::Method& method) {
-  const auto start = std::chrono::steady_clock::now();
-  thread.runtime().compiler().compile(thread, method);
-  const auto time = std::chrono::steady_clock::now() - start;
-  const bool hasIl = method.kind() == types::MethodKind::Defined && method.hasBody();
-  const size_t ilBytes = hasIl ? method.module()->image().methodBody(method.token()).code.size() : 0;
-  thread.runtime().extension<CompilationTally>().add(ilBytes, time);
-  thread.extension<CompilationTally>().add(ilBytes, time);
 }
 
 }  // namespace
@@ -68,7 +56,7 @@ void prepareMethod(Thread& thread, types::Method& method) {
   if (CodeHeap::isRedirected(entry)) return;
   if (method.kind() == types::MethodKind::Defined) initializeModule(thread, *method.module());
   if (CodeHeap::isRedirected(entry)) return;  // the initializer called it
-  compileAndTally(thread, method);
+  thread.runtime().compiler().compile(thread, method);
   CILBRIDGE_CHECK(CodeHeap::isRedirected(entry), "the compiler did not redirect " + method.displayName());
 }
 
