@@ -3,6 +3,7 @@
 using System;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
+using System.Runtime.Intrinsics;
 using System.Threading;
 
 struct Pair { public int A; public byte B; public double D; public void Bump() { A += B; B++; } }
@@ -19,6 +20,7 @@ class Node : IStep
     public int Value;
     public Pair Pair;
     public Big Big;
+    public Vector128<int> Half;
     public virtual int Get(int n) => Value + n;
     public int Step(int n) => Value ^= n;
 }
@@ -55,6 +57,8 @@ static partial class Program
     static long Mix(long h, ulong value) => Mix(h, (long)value);
     // The bits of a NaN depend on the order of operands.
     static long Mix(long h, double value) => Mix(h, double.IsNaN(value) ? 1 : BitConverter.DoubleToInt64Bits(value));
+    static long Mix(long h, Vector128<int> v) => Mix(Mix(h, v.AsInt64()[0]), v.AsInt64()[1]);
+    static long Mix(long h, Vector256<int> v) => Mix(Mix(h, v.GetLower()), v.GetUpper());
     static long Mix(long h, Pair p) => Mix(Mix(Mix(h, p.A), p.B), p.D);
     static long Mix(long h, Big b) => Mix(Mix(Mix(Mix(Mix(h, b.A), b.B), b.C), b.Text?.Length ?? -1), b.Pair);
     static long Mix(long h, Node n) => Mix(Mix(Mix(h, n.Value), n.Pair), n.Big);

@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
 """Compares cilbridge with `dotnet` on random C# methods, in every setting.
 
-A seed makes one method, which mixes arithmetic of all widths, structs, arrays, spans, loops, exceptions, generics,
-virtual calls and closures, and prints a hash of all that it computed. One assembly holds many, to spare the compilers.
-Each method runs often enough to pass through every tier. A failure prints the smallest method that still differs.
+A seed makes one method, which mixes arithmetic of all widths, vectors, structs, arrays, spans, loops, exceptions,
+generics, virtual calls and closures, and prints a hash of all that it computed. One assembly holds many, to spare the
+compilers. Each method runs often enough to pass through every tier. A failure prints the smallest method that still
+differs.
 """
 
 import argparse
@@ -11,9 +12,10 @@ import random
 import sys
 from pathlib import Path
 
-from run_programs import SETTINGS
+import run_programs
 from toolchain import ROOT, CompileError, Toolchain
 
+SETTINGS = run_programs.SETTINGS | {"no-vectors": ["--no-vectors"]}
 METHODS_IN_ASSEMBLY = 100
 INTEGERS = ["sbyte", "byte", "short", "ushort", "int", "uint", "long", "ulong"]
 NUMBERS = [*INTEGERS, "int", "int", "long", "float", "double"]
@@ -25,6 +27,8 @@ FIELDS = {
     "byte": ["pair.B", "big.Pair.B", "pairs[0].B"],
     "double": ["pair.D", "big.Pair.D"],
 }
+VECTORS = {128: ["half0", "half1", "node.Half"], 256: ["whole0", "whole1", "whole2", "both.Item2"]}  # of int
+VECTOR_METHODS = ["Min", "Max", "AndNot", "Equals", "LessThan", "GreaterThanOrEqual", "AddSaturate"]
 STRUCT_STATEMENTS = [
     "pair = Turn(pair);",
     "big = Turn(big, pair);",
@@ -89,11 +93,47 @@ class Generator:
                 lambda: f"{inner()} {self.pick('/%')} ({kind})({inner()} | 1)",
                 lambda: f"node.Get({inner('int')}) + ((IStep)node).Step({inner('int')})",
                 lambda: f"step({inner('long')})",
+                lambda: self.reduction(kind, depth - 1),
                 lambda: f"Many({', '.join(self.place(k) for k in ['int', 'double', 'long', 'byte'] * 3)}, big, pair)",
             ]
         else:
             forms.append(lambda: f"{inner()} / {inner()}")
         return f"(({kind})({self.pick(forms)()}))"
+
+    def vector(self, bits, depth):
+        if depth == 0:
+            return self.pick(VECTORS[bits])
+        lane, owner = self.pick(INTEGERS), f"Vector{bits}"
+
+        def inner(of=lane, size=bits):
+            return f"{self.vector(size, self.random.randrange(depth))}.As<int, {of}>()"
+
+        indices = ", ".join(str(self.random.randrange(bits // 32 + 1)) for _ in range(bits // 32))
+        forms = [
+            lambda: f"{inner()} {self.pick('+-*&|^')} {inner()}",
+            lambda: f"{inner()} {self.pick(['<<', '>>', '>>>'])} {self.pick([self.place('int'), 3, 33])}",
+            lambda: f"{owner}.{self.pick(VECTOR_METHODS)}({inner()}, {inner()})",
+            lambda: f"{owner}.Create({self.pick([self.expression(lane, depth - 1), self.constant(lane)])})",
+            lambda: f"{owner}.Shuffle({inner('int')}, {owner}.Create({indices}))",
+            lambda: f"{owner}.ConvertToInt32({owner}.ConvertToSingle({inner('int')}) * {self.place('float')})",
+            lambda: f"{inner()}.WithElement({self.random.randrange(2)}, {self.place(lane)})",
+            lambda: f"{self.condition(depth - 1)} ? {inner()} : {inner()}",
+            lambda: f"{self.pick(['Id', 'Opaque'])}({inner()})",
+            lambda: (
+                f"{inner(size=256)}.Get{self.pick(['Lower', 'Upper'])}()"
+                if bits == 128
+                else f"Vector256.Create({inner(size=128)}, {inner(size=128)})"
+            ),
+        ]
+        return f"({self.pick(forms)()}).AsInt32()"
+
+    def reduction(self, lane, depth):
+        bits = self.pick(list(VECTORS))
+        a, b = (f"{self.vector(bits, depth)}.As<int, {lane}>()" for _ in range(2))
+        tests = [f"{a} == {b}", f"Vector{bits}.LessThanAny({a}, {b})"]
+        return self.pick(
+            [f"Vector{bits}.Sum({a})", f"{a}.ExtractMostSignificantBits()", f"{a}[1]", f"{self.pick(tests)} ? 3 : 5"]
+        )
 
     def conversion(self, kind, inner):
         source = self.pick(NUMBERS)
@@ -115,6 +155,9 @@ class Generator:
         """Lines of code. Each line is a whole statement or part of a frame, so that the reducer can drop lines."""
         kind = self.pick(NUMBERS)
         choice = self.random.random()
+        if choice < 0.08:
+            bits = self.pick(list(VECTORS))
+            return [f"{self.vector(bits, 0)} = {self.vector(bits, 3)};"]
         if depth == 0 or choice < 0.45:
             return [f"{self.place(kind)} = {self.expression(kind, 3)};"]
         if choice < 0.6:
@@ -171,6 +214,7 @@ def method(name, body):
     variables = [(kind, f"{kind}{i}") for kind in dict.fromkeys(NUMBERS) for i in range(VARIABLES_OF_TYPE)]
     declarations = [f"{kind} {name} = ({kind})(n * {3 + 7 * i} - {i});" for i, (kind, name) in enumerate(variables)]
     results = [f"h = Mix(h, {name});" for _, name in variables]
+    results += [f"h = Mix(h, {name});" for names in VECTORS.values() for name in names]
     return "\n".join(
         [
             f"static long {name}(int n) {{ unchecked {{",
@@ -178,6 +222,9 @@ def method(name, body):
             "long h = 0, captured = n; Func<long, long> step = x => captured += x;",
             "var pair = new Pair { A = n, B = 3, D = 0.5 }; var big = new Big { A = n }; var union = new Union();",
             "var node = new Node(); var items = new int[8]; var pairs = new Pair[2]; var grid = new int[2, 2];",
+            "Vector128<int> half0 = Vector128.Create(n, -n, 3, n * n), half1 = default;",
+            "Vector256<int> whole0 = Vector256<int>.Indices * n, whole1 = ~whole0, whole2 = default;",
+            "var both = (node, whole0);",
             "scoped ref int alias = ref items[0];",
             "try {",
             *body,

@@ -38,6 +38,7 @@ Expansion enumEquals, enumCompareTo, hasFlag;
 
 // number_intrinsics.cpp
 Expansion squareRoot, absolute, minimum, maximum, reciprocal, reciprocalSquareRoot, multiplyAdd, convertToInteger;
-Expansion leadingZeroCount, trailingZeroCount, log2, rotateLeft, rotateRight, reverseBytes;
+Expansion leadingZeroCount, trailingZeroCount, log2, rotateLeft, rotateRight, reverseBytes, populationCount;
+Expansion roundUp, roundDown, roundToEven, roundTowardsZero, fusedMultiplyAdd;
 
 }  // namespace cilbridge::jit::intrinsics

@@ -4,6 +4,7 @@
 #include "jit/import/delegates.h"
 #include "jit/import/intrinsic_expansions.h"
 #include "jit/import/values.h"
+#include "jit/import/vectors/vectors.h"
 
 namespace cilbridge::jit {
 
@@ -24,15 +25,6 @@ Result poll(const Call& call) {
   return Operand{};
 }
 
-// No vector instructions are generated, so the class library takes its scalar paths.
-Result processorInstruction(const Call& call) {
-  if (call.method.name() != "get_IsSupported") {
-    call.builder.raise(vm::Fault::PlatformNotSupported);
-    call.context.continueInDeadEnd();
-  }
-  return zero(call);
-}
-
 struct Entry {
   std::string_view type;
   std::string_view method;
@@ -44,6 +36,7 @@ constexpr Entry kTable[] = {
     {"BinaryPrimitives", "ReverseEndianness", reverseBytes},
     {"BitOperations", "LeadingZeroCount", leadingZeroCount},
     {"BitOperations", "Log2", log2},
+    {"BitOperations", "PopCount", populationCount},
     {"BitOperations", "RotateLeft", rotateLeft},
     {"BitOperations", "RotateRight", rotateRight},
     {"BitOperations", "TrailingZeroCount", trailingZeroCount},
@@ -55,15 +48,25 @@ constexpr Entry kTable[] = {
     {"Interlocked", "ExchangeAdd", exchangeAdd},
     {"Interlocked", "MemoryBarrier", memoryBarrier},
     {"Math", "Abs", absolute},
+    {"Math", "Ceiling", roundUp},
+    {"Math", "Floor", roundDown},
+    {"Math", "FusedMultiplyAdd", fusedMultiplyAdd},
     {"Math", "Max", maximum},
     {"Math", "Min", minimum},
     {"Math", "ReciprocalEstimate", reciprocal},
     {"Math", "ReciprocalSqrtEstimate", reciprocalSquareRoot},
+    {"Math", "Round", roundToEven},
     {"Math", "Sqrt", squareRoot},
+    {"Math", "Truncate", roundTowardsZero},
     {"MathF", "Abs", absolute},
+    {"MathF", "Ceiling", roundUp},
+    {"MathF", "Floor", roundDown},
+    {"MathF", "FusedMultiplyAdd", fusedMultiplyAdd},
     {"MathF", "ReciprocalEstimate", reciprocal},
     {"MathF", "ReciprocalSqrtEstimate", reciprocalSquareRoot},
+    {"MathF", "Round", roundToEven},
     {"MathF", "Sqrt", squareRoot},
+    {"MathF", "Truncate", roundTowardsZero},
     {"MemoryMarshal", "GetArrayDataReference", arrayDataReference},
     {"Object", ".ctor", nothing},
     {"ReadOnlySpan`1", "get_Item", spanItem},
@@ -105,9 +108,6 @@ constexpr Entry kTable[] = {
     {"Unsafe", "SubtractByteOffset", subtractBytes},
     {"Unsafe", "Unbox", unbox},
     {"Unsafe", "WriteUnaligned", writeValue},
-    {"Vector", "get_IsHardwareAccelerated", zero},
-    {"Vector128", "get_IsHardwareAccelerated", zero},
-    {"Vector256", "get_IsHardwareAccelerated", zero},
     {"Vector512", "get_IsHardwareAccelerated", zero},
     {"Vector64", "get_IsHardwareAccelerated", zero},
     {"Volatile", "ReadBarrier", compilerBarrier},
@@ -144,10 +144,15 @@ Expansion* findIn(std::span<const Entry> table, types::Method& method) {
   return found != last ? found->expansion : nullptr;
 }
 
-bool isProcessorInstruction(types::Method& method) {
+Expansion* findExpansion(types::Method& method) {
+  constexpr std::string_view kVectorClasses[] = {"Vector",   "Vector128",   "Vector256",
+                                                 "Vector`1", "Vector128`1", "Vector256`1"};
   types::Type* type = &method.owner();
+  if (std::ranges::find(kVectorClasses, type->name()) != std::end(kVectorClasses)) return vectors::expandPortable;
   while (type->nameSpace().empty() && type->enclosingType() != nullptr) type = type->enclosingType();
-  return type->nameSpace() == "System.Runtime.Intrinsics.X86" && !method.owner().isEnum();
+  if (!type->nameSpace().starts_with("System.Runtime.Intrinsics.")) return findIn(kTable, method);
+  if (type->nameSpace().ends_with(".X86")) return vectors::expandX86;
+  return method.name() == "get_IsSupported" ? zero : nullptr;
 }
 
 Result expand(Expansion* expansion, Frame& frame, types::Method& method, std::span<const Operand> arguments) {
@@ -167,8 +172,7 @@ std::optional<Operand> expandBuiltIn(Frame& frame, types::Method& method, std::s
   }
   if (isDelegateInvoke(method)) return invokeDelegate(frame, method, arguments, kind);
   if (!isInCoreLib(frame, method)) return {};
-  return expand(isProcessorInstruction(method) ? processorInstruction : findIn(kTable, method), frame, method,
-                arguments);
+  return expand(findExpansion(method), frame, method, arguments);
 }
 
 std::optional<Operand> expandOnBoxes(Frame& frame, types::Method& method, std::span<const Operand> arguments) {

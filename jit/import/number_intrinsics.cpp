@@ -1,6 +1,7 @@
 #include "jit/import/calls.h"
 #include "jit/import/intrinsic_expansions.h"
 #include "jit/import/values.h"
+#include "jit/import/vectors/lane.h"
 
 namespace cilbridge::jit::intrinsics {
 
@@ -32,7 +33,37 @@ Result countOrWidthIfZero(const Call& call, Value* count) {
       call.builder.select(call.builder.isZero(call[0]), call.builder.int32(widthOf(call[0])), count));
 }
 
+bool hasVectors(const Call& call) { return call.context.graph.features.hasVectors; }
+
+Result countBits(const Call& call, Mnemonic mnemonic) {
+  Value* count = instruction(call.builder, {uint16_t(mnemonic)}, call[0]->kind, {call[0]});
+  count = coerce(call.context, count, Kind::I32);
+  count->flags |= Value::kNonNegative;
+  return Operand::scalar(count);
+}
+
+Result roundFloat(const Call& call, vectors::Rounding direction) {
+  if (!hasVectors(call) || call.arguments.size() != 1 || !takes(call, isFloat)) return {};
+  const Kind kind = call[0]->kind;
+  const Encoding encoding{.mnemonic = uint16_t(isWide(kind) ? Mnemonic::kIdVroundsd : Mnemonic::kIdVroundss),
+                          .immediate = direction};
+  return Operand::scalar(instruction(call.builder, encoding, kind, {call[0], call[0]}));
+}
+
 }  // namespace
+
+Result roundUp(const Call& call) { return roundFloat(call, vectors::kUpwards); }
+Result roundDown(const Call& call) { return roundFloat(call, vectors::kDownwards); }
+Result roundToEven(const Call& call) { return roundFloat(call, vectors::kToNearest); }
+Result roundTowardsZero(const Call& call) { return roundFloat(call, vectors::kTowardsZero); }
+
+Result fusedMultiplyAdd(const Call& call) {
+  if (!hasVectors(call)) return {};
+  const Kind kind = call[0]->kind;
+  const Encoding encoding{uint16_t(isWide(kind) ? Mnemonic::kIdVfmadd213sd : Mnemonic::kIdVfmadd213ss),
+                          Encoding::Form::InPlace};
+  return Operand::scalar(instruction(call.builder, encoding, kind, {call[0], call[1], call[2]}));
+}
 
 Result squareRoot(const Call& call) { return Operand::scalar(call.builder.unary(Op::Sqrt, call[0])); }
 
@@ -47,6 +78,7 @@ Result reciprocal(const Call& call) { return oneOver(call, call[0]); }
 Result reciprocalSquareRoot(const Call& call) { return oneOver(call, call.builder.unary(Op::Sqrt, call[0])); }
 
 Result multiplyAdd(const Call& call) {
+  if (hasVectors(call)) return fusedMultiplyAdd(call);
   return Operand::scalar(call.builder.binary(Op::Add, call.builder.binary(Op::Mul, call[0], call[1]), call[2]));
 }
 
@@ -56,12 +88,16 @@ Result convertToInteger(const Call& call) {
   return callLibrary(call.frame, saturating, {call.arguments[0]});
 }
 
+Result populationCount(const Call& call) { return hasVectors(call) ? countBits(call, Mnemonic::kIdPopcnt) : Result(); }
+
 Result leadingZeroCount(const Call& call) {
+  if (hasVectors(call)) return countBits(call, Mnemonic::kIdLzcnt);
   Value* highest = call.builder.emit(Op::HighestBit, Kind::I32, {call[0]});
   return countOrWidthIfZero(call, call.builder.binaryWith(Op::Xor, highest, widthOf(call[0]) - 1));
 }
 
 Result trailingZeroCount(const Call& call) {
+  if (hasVectors(call)) return countBits(call, Mnemonic::kIdTzcnt);
   return countOrWidthIfZero(call, call.builder.emit(Op::LowestBit, Kind::I32, {call[0]}));
 }
 

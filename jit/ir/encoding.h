@@ -19,10 +19,10 @@ struct Encoding {
     Lanewise,      // likewise, but the last operand may be read from memory
     InPlace,       // the result replaces the first operand; a last operand that is an integer has `detail` bytes
     Flags,         // the operands alone; the result is whether the condition code in `detail` then holds
-    WideQuotient,  // of the lower half, the upper half and the divisor, which have been checked
     Memory,        // as Registers, perhaps with no result; the operand numbered `detail` is an address
     Gather,        // what to keep, base, indices, mask; `detail` shifts the indices
     MaskedBytes,   // what to store, mask, address
+    WideQuotient,  // of the lower half, the upper half and the divisor, which have been checked
   };
   static constexpr int32_t kNoImmediate = -1;
 
@@ -31,7 +31,7 @@ struct Encoding {
   uint8_t detail = 0;
   int32_t immediate = kNoImmediate;
 
-  bool touchesMemory() const { return form >= Form::Memory; }
+  bool mayFault() const { return form >= Form::Memory; }
 };
 
 inline Encoding encodingOf(const Value& value) { return std::bit_cast<Encoding>(value.constant); }
@@ -41,7 +41,7 @@ inline bool isInstruction(const Value* value, Mnemonic mnemonic) {
 }
 
 inline Value* appendInstruction(Builder& builder, Encoding encoding, Kind kind, std::span<Value* const> operands) {
-  Value* value = builder.graph.newValue(encoding.touchesMemory() ? Op::MachineAccess : Op::Machine, kind, operands);
+  Value* value = builder.graph.newValue(encoding.mayFault() ? Op::MachineAccess : Op::Machine, kind, operands);
   value->constant = std::bit_cast<int64_t>(encoding);
   value->position = builder.position;
   return builder.append(value);

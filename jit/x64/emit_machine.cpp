@@ -53,13 +53,11 @@ void emitOverFirstOperand(const Emitter& emitter, const Value& value, const Enco
   operands.emit(emitter, encoding, operandFor(emitter.registers.defineAsCopyOf(value.operand(0)), value.kind));
 }
 
-void emitForFlags(const Emitter& emitter, const Value& value, const Encoding& encoding) {
-  const asmjit::Operand left = inRegister(emitter, value.operand(0));
-  const asmjit::Operand right = emitter.useAny(value.operand(1));
-  const x86::Gp result = gp(emitter.registers.define()).r32();
-  emitter.a.xor_(result, result);
-  emitter.a.emit(encoding.mnemonic, left, right);
-  emitter.a.set(x86::CondCode(encoding.detail), result.r8());
+void emitFlagsAsNumber(const Emitter& emitter, const Value& value) {
+  const Flags flags = emitForFlags(emitter, value);
+  const x86::Gp result = gp(emitter.registers.define());
+  emitter.a.set(flags.code, result.r8());
+  emitter.a.movzx(result.r32(), result.r8());
 }
 
 void emitWideQuotient(const Emitter& emitter, const Value& value, const Encoding& encoding) {
@@ -97,6 +95,17 @@ void emitMaskedBytes(const Emitter& emitter, const Value& value) {
 
 }  // namespace
 
+bool onlySetsFlags(const Value& value) {
+  return value.op == Op::Machine && encodingOf(value).form == Encoding::Form::Flags;
+}
+
+Flags emitForFlags(const Emitter& emitter, const Value& value) {
+  const Encoding encoding = encodingOf(value);
+  const asmjit::Operand left = inRegister(emitter, value.operand(0));
+  emitter.a.emit(encoding.mnemonic, left, emitter.useAny(value.operand(1)));
+  return {x86::CondCode(encoding.detail)};
+}
+
 void emitMachine(const Emitter& emitter, const Value& value) {
   const Encoding encoding = encodingOf(value);
   switch (encoding.form) {
@@ -104,7 +113,7 @@ void emitMachine(const Emitter& emitter, const Value& value) {
     case Encoding::Form::Lanewise:
     case Encoding::Form::Memory: return emitWithResultFirst(emitter, value, encoding);
     case Encoding::Form::InPlace: return emitOverFirstOperand(emitter, value, encoding);
-    case Encoding::Form::Flags: return emitForFlags(emitter, value, encoding);
+    case Encoding::Form::Flags: return emitFlagsAsNumber(emitter, value);
     case Encoding::Form::WideQuotient: return emitWideQuotient(emitter, value, encoding);
     case Encoding::Form::Gather: return emitGather(emitter, value, encoding);
     case Encoding::Form::MaskedBytes: return emitMaskedBytes(emitter, value);

@@ -44,6 +44,8 @@ void writeBlockZero(CodeWriter& writer, const x86::Mem& to, uint32_t size);
 
 // emit_machine.cpp
 void emitMachine(const Emitter& emitter, const Value& value);
+bool onlySetsFlags(const Value& value);
+Flags emitForFlags(const Emitter& emitter, const Value& value);  // such an instruction, with no result
 
 // emit_helper_calls.cpp
 void emitHelperCall(const Emitter& emitter, const Value& value);

@@ -107,6 +107,7 @@ class Generator {
       if (wantsListing_) writer_.comment("; " + toText(*value));
       registers_.begin(*value, time++);
       if (!block.successors.empty() && value->is(kTerminator)) return emitTransfer(*value);
+      if (isBranchedOnAtOnce(*value, time)) return emitBranchOnFlags(*value);
       if (hasEffect(*value) || value->is(kSafepoint)) writer_.setOrigin(block.clause, value->position);
       emitInstruction(emitter_, *value);
       registers_.finish();
@@ -138,8 +139,32 @@ class Generator {
     });
   }
 
+  bool isBetterNegated(const Block* ifSo, const Block* ifNot) const {
+    return isNext(*ifSo) || (ifNot->isCold && !isNext(*ifNot));
+  }
+
+  bool isBranchedOnAtOnce(const Value& value, uint32_t nextTime) const {
+    const Value& branch = block_->terminator();
+    return onlySetsFlags(value) && nextTime == liveness_.endOf(*block_) && liveness_.usesOf(value).size() == 1 &&
+           branch.op == Op::Branch && branch.operand(0) == &value && branch.operand(1)->isNumber(0) &&
+           (branch.condition == Condition::Eq || branch.condition == Condition::Ne);
+  }
+
+  void emitBranchOnFlags(const Value& value) {
+    Flags flags = emitForFlags(emitter_, value);
+    const Block* ifSet = block_->successors[0];
+    const Block* ifClear = block_->successors[1];
+    if (block_->terminator().condition == Condition::Eq) std::swap(ifSet, ifClear);
+    if (isBetterNegated(ifSet, ifClear)) {
+      flags.code = x86::negateCond(flags.code);
+      std::swap(ifSet, ifClear);
+    }
+    emitJumpIf(emitter_, flags, labelOfEdge(*ifSet));
+    goTo(*ifClear);
+  }
+
   void emitBranch(Test test, const Block* ifSo, const Block* ifNot) {
-    if (isNext(*ifSo) || (ifNot->isCold && !isNext(*ifNot))) {
+    if (isBetterNegated(ifSo, ifNot)) {
       test.condition = negate(test.condition, test.a->kind);
       std::swap(ifSo, ifNot);
     }
