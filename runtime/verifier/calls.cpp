@@ -1,4 +1,5 @@
 #include "runtime/types/assignability.h"
+#include "runtime/types/virtual_methods.h"
 #include "runtime/verifier/delegates.h"
 #include "runtime/verifier/escapes.h"
 #include "runtime/verifier/inline_arrays.h"
@@ -74,6 +75,18 @@ void checkDirectTarget(Frame& frame, Method& callee) {
   checkConstrainedType(frame, callee);
 }
 
+// A call constrained to a ref struct is held to the contract of the method that it runs, which may be readonly.
+const Contract& contractOfCall(Frame& frame, Method& callee) {
+  const Contract& declared = checkedContractOf(frame, callee);
+  Type* type = frame.prefixes.constrained;
+  if (type == nullptr || !type->isByRefLike() || callee.isStatic() || !types::isCompatibleWith(*type, callee.owner()))
+    return declared;
+  Method* implementation = callee.isVirtual() ? types::findImplementation(*type, callee) : nullptr;
+  if (implementation != nullptr && &implementation->owner() == type) return frame.contracts.of(*implementation);
+  frame.unverifiable("the ref struct {} would have to be boxed for {}", describe(*type), callee.displayName());
+  return declared;
+}
+
 // ECMA-335 III.1.8.1.4. F# does it with callvirt.
 void chainConstructor(Frame& frame, Method& callee, const Value& receiver) {
   Type& owner = frame.method.owner();
@@ -123,7 +136,7 @@ void checkTailCall(Frame& frame, std::span<const Value> arguments) {
 
 void call(Frame& frame) {
   Method& callee = frame.methodOperand();
-  const Contract& contract = checkedContractOf(frame, callee);
+  const Contract& contract = contractOfCall(frame, callee);
   const bool hasThis = callee.signature().hasThis;
   if (frame.instruction.opcode == Opcode::Call) {
     checkDirectTarget(frame, callee);
@@ -172,8 +185,11 @@ void newObject(Frame& frame) {
 
   popVariableArguments(frame, constructor);
   const std::span<const Value> arguments = topOfStack(frame, contract.parameters.size() - 1);
-  checkArguments(frame, contract, arguments);
-  if (type.isDelegate()) checkDelegateConstruction(frame, type, arguments);
+  if (type.isDelegate()) {
+    checkDelegateConstruction(frame, type, arguments);
+  } else {
+    checkArguments(frame, contract, arguments);
+  }
   frame.checkProtectedAccess(objectOf(type), type, constructor.attributes());
   const Provenance held =
       contract.movesAddresses ? traceEscapes(frame, constructor, contract, arguments) : Provenance();
@@ -194,7 +210,7 @@ void loadFunction(Frame& frame) {
     if (receiver.kind == Kind::Object && !target.owner().isValueType()) frame.expect(receiver, target.owner());
   }
   // What is known of the pointer serves only a delegate's constructor, which must come next (III.1.8.1.5).
-  const bool isBound = frame.instruction.opcode == Opcode::Ldftn || frame.previous == Opcode::Dup;
+  const bool isBound = frame.instruction.opcode == Opcode::Ldftn || frame.before(1).opcode == Opcode::Dup;
   const bool isUsedAtOnce = frame.instructionAt(frame.instruction.next).opcode == Opcode::Newobj;
   frame.push({.kind = Kind::NativeInt, .method = isBound && isUsedAtOnce ? &target : nullptr});
 }

@@ -47,14 +47,10 @@ class ControlFlow {
 
   void enterMethod() {
     Type& owner = frame_.method.owner();
+    if (frame_.followsCounters) frame_.counters.find(frame_, regions_);
+    state_.bounds.resize(frame_.counters.count());
     state_.cells = frame_.variables.contentsAtEntry();
     state_.isThisReady = !frame_.method.isConstructor() || owner.isValueType() || owner.baseType() == nullptr;
-    if (!frame_.body.initLocals && (!frame_.locals.empty() || frame_.scan.hasLocalloc)) {
-      frame_.unverifiable("the method's locals are not zeroed at its start");
-    }
-    for (const Regions::Region* region = regions_.innermostAt(0); region != nullptr; region = region->parent) {
-      if (region->kind != Regions::Kind::Try) frame_.invalid("the method starts in a handler");
-    }
     arrive(0, state_);
   }
 
@@ -62,13 +58,14 @@ class ControlFlow {
     const metadata::IlBlock& block = frame_.scan.blocks[index];
     state_ = *blocks_[index].entry;
     frame_.instruction = {block.start};
+    frame_.trail.clear();
     frame_.epoch++;
     enterRegions(block.start);
     for (uint32_t offset = block.start; offset < block.end; offset = frame_.instruction.next) {
-      frame_.previous = frame_.instruction.opcode;
       readInstruction(frame_, offset);
       if (runTransfer()) return;
       runInstruction(frame_);
+      frame_.trail.push_back(frame_.instruction.offset);
     }
     branchTo(block.end);
   }
@@ -87,7 +84,8 @@ class ControlFlow {
   }
 
   void reachHandler(const ExceptionClause& clause) {
-    State entry = {.cells = frame_.variables.everStored(), .isThisReady = state_.isThisReady};
+    State entry = {.cells = frame_.variables.everStored(), .bounds = state_.bounds, .isThisReady = state_.isThisReady};
+    frame_.counters.forgetUnlessSafe(entry.bounds, clause.tryOffset, clause.handlerOffset);
     if (clause.kind == ExceptionClause::Kind::Catch) {
       Type& caught = frame_.method.module()->resolveTypeUnchecked(clause.catchType, frame_.method.genericContext());
       frame_.checkOperand(caught);
@@ -130,8 +128,9 @@ class ControlFlow {
         if (instruction.opcode < Opcode::Beq || instruction.opcode > Opcode::BltUn) return false;
         popComparands(frame_);
     }
-    branchTo(instruction.integer);
     branchTo(instruction.next);
+    frame_.counters.noteBranchTaken(frame_);
+    branchTo(instruction.integer);
     return true;
   }
 
@@ -146,6 +145,7 @@ class ControlFlow {
     const auto to = uint32_t(frame_.instruction.integer);
     regions_.checkLeave(from, to);
     state_.stack.clear();
+    frame_.counters.forgetUnlessSafe(state_.bounds, from, to);
     const size_t index = arrive(to, state_);
     if (!state_.cells.empty() && !regions_.finallysLeft(from, to).empty()) afterFinally_.insert(index);
   }
@@ -216,6 +216,7 @@ class ControlFlow {
                      arriving.stack.size());
     }
     bool changed = joinContents(into.cells, arriving.cells);
+    changed |= joinBounds(into.bounds, arriving.bounds);
     if (into.isThisReady != arriving.isThisReady) {
       frame_.unverifiable("a base constructor has run on only some of the paths to IL_{:04x}", target);
     }

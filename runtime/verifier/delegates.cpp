@@ -16,6 +16,13 @@ bool signatureServes(const Contract& target, const types::Signature& invoke) {
                     [](const Parameter& parameter, Type* given) { return isReadableAs(*given, *parameter.type); });
 }
 
+// A lambda in a C# field initializer is one, and is bound to `this` before the base constructor has run.
+bool isOwnPrivateMethod(const Frame& frame, const Method& target) {
+  using metadata::MethodAttributes;
+  return &target.owner() == &frame.method.owner() &&
+         (target.attributes() & MethodAttributes::kMemberAccessMask) == MethodAttributes::kPrivate;
+}
+
 void checkBoundArgument(Frame& frame, Method& target, Type& type, const Value& bound) {
   Type& wanted = target.isStatic() ? type : target.owner();
   const bool takesBox = !target.isStatic() && wanted.isValueType();
@@ -26,7 +33,7 @@ void checkBoundArgument(Frame& frame, Method& target, Type& type, const Value& b
                    bound);
   if (target.isStatic()) return;
   frame.checkProtectedAccess(bound, wanted, target.attributes());
-  if (frame.previous == Opcode::Ldftn) checkNonVirtualUse(frame, target, bound);
+  if (frame.before(1).opcode == Opcode::Ldftn) checkNonVirtualUse(frame, target, bound);
 }
 
 }  // namespace
@@ -35,13 +42,16 @@ void checkDelegateConstruction(Frame& frame, Type& delegate, std::span<const Val
   Method* invoke = delegate.findMethod("Invoke");
   if (invoke == nullptr || arguments.size() != 2)
     return frame.unverifiable("{} is not a well-formed delegate", describe(delegate));
-  const bool followsLoad = frame.previous == Opcode::Ldftn || frame.previous == Opcode::Ldvirtftn;
+  frame.expect(arguments[0], frame.core(CoreType::Object));
+  frame.expect(arguments[1], frame.core(CoreType::IntPtr));
+  const bool followsLoad = frame.before(1).opcode == Opcode::Ldftn || frame.before(1).opcode == Opcode::Ldvirtftn;
   if (arguments[1].method == nullptr || !followsLoad) {
     return frame.mismatch(Fit::Unverifiable, "a method pointer straight from ldftn, or from dup and ldvirtftn",
                           arguments[1]);
   }
 
   Method& target = *arguments[1].method;
+  if (!isOwnPrivateMethod(frame, target)) frame.checkUsable(arguments[0]);
   const Contract& contract = frame.contracts.of(target);
   const size_t count = invoke->signature().parameters.size();
   const bool isClosed = contract.parameters.size() == count + 1;

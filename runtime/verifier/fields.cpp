@@ -13,6 +13,8 @@ Access accessThrough(Field& field) {
 // ECMA-335 II.16.1.2, with init accessors.
 bool mayWrite(const Frame& frame, Field& field) {
   if (!field.isInitOnly()) return true;
+  // Some C# compilers mark the fields in which they cache constant arrays on first use.
+  if (field.owner().name() == "<PrivateImplementationDetails>" && field.type().isArray()) return true;
   if (&field.owner().definition() != &frame.method.owner()) return false;
   return field.isStatic() ? frame.method.isTypeInitializer() : frame.contract.isInitializer;
 }
@@ -82,7 +84,9 @@ void loadFieldAddress(Frame& frame) {
 
 void storeField(Frame& frame) {
   Field& field = checkedField(frame);
-  const Value value = frame.pop();
+  // The closure of a lambda in a C# field initializer captures `this` before the base constructor has run.
+  const bool capturesThis = frame.isUnreadyThis(frame.peek()) && field.owner().enclosingType() == &frame.method.owner();
+  const Value value = capturesThis ? frame.popRaw() : frame.pop();
   const Value holder = popHolder(frame, field);
   frame.expect(value, field.type());
   frame.expectAccess(value, accessThrough(field));

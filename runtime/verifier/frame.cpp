@@ -96,7 +96,10 @@ Value Frame::popObject() {
 void Frame::expect(const Value& value, Type& type) {
   const Fit fit = fitOf(value, type);
   if (fit == Fit::Verifiable || (fit == Fit::Unverifiable && finding)) return;
-  mismatch(fit, (isUnmanagedPointer(type) ? "the unmanaged pointer " : "") + describe(type), value);
+  if (fit == Fit::Unverifiable && isUnmanagedPointer(type)) {
+    return unverifiable("{} is used as the unmanaged pointer {}", describe(value), describe(type));
+  }
+  mismatch(fit, describe(type), value);
 }
 
 void Frame::expectAccess(const Value& address, Access allowed) {
@@ -120,6 +123,10 @@ types::Member Frame::resolve(metadata::Token token) const {
 Instruction Frame::instructionAt(uint32_t offset) const {
   if (offset >= body.code.size()) return {offset, offset};
   return canonical(metadata::decodeInstruction(body.code, offset));
+}
+
+Instruction Frame::before(size_t distance) const {
+  return distance <= trail.size() ? instructionAt(trail[trail.size() - distance]) : Instruction();
 }
 
 Type& Frame::typeOperand() {

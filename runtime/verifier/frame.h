@@ -8,6 +8,7 @@
 
 #include "metadata/il.h"
 #include "runtime/verifier/assignment.h"
+#include "runtime/verifier/counters.h"
 #include "runtime/verifier/variables.h"
 #include "runtime/verifier/verifier.h"
 
@@ -20,6 +21,7 @@ using metadata::Opcode;
 struct State {
   std::vector<Value> stack;
   CellContents cells;
+  Bounds bounds;
   bool isThisReady = true;  // false in a class's constructor until it has called another
 };
 
@@ -75,6 +77,7 @@ class Frame {
 
   types::Member resolve(metadata::Token token) const;
   Instruction instructionAt(uint32_t offset) const;  // canonical; a nop past the end
+  Instruction before(size_t distance) const;         // in the same block; else a nop
   Type& core(CoreType type) const { return method.owner().system().core(type); }
   bool isUnreadyThis(const Value& value) const { return value.isThis && !state.isThisReady; }
 
@@ -85,10 +88,13 @@ class Frame {
   const std::span<const types::Module::Local> locals;
   const metadata::IlScan scan;
   Variables variables;
+  Counters counters;
+  bool followsCounters = false;  // few methods need it, so it is left to a second attempt
+  bool needsCounters = false;
 
   State state;
   Instruction instruction;
-  Opcode previous = Opcode::Nop;  // in the same block
+  std::vector<uint32_t> trail;  // the offsets of those before it in its block, without their prefixes
   Prefixes prefixes;
   uint64_t epoch = 1;  // advances wherever a variable may have changed
   std::optional<Finding> finding;

@@ -105,11 +105,13 @@ void checkInlineArrayCall(Frame& frame, Method& method, const InlineArrayHelper&
   if (length == 0)
     return frame.unverifiable("expected an inline array of {}, found {}", describe(element), describe(buffer));
   if (helper.lastCall.empty()) return;
-  const std::optional<uint32_t> number = arguments[1].constant();
+  const std::optional<uint32_t> constant = arguments[1].constant();
+  const std::optional<uint32_t> number = constant ? constant : frame.counters.boundOfLastLoad(frame);
+  frame.needsCounters |= !number;
   const uint32_t greatest = helper.takesIndex() ? length - 1 : length;
   if (!number || *number > greatest) {
-    frame.unverifiable("expected a constant from 0 to {} for an inline array of {}, found {}", greatest, length,
-                       number ? std::to_string(*number) : describe(arguments[1]));
+    frame.unverifiable("expected a number known to be from 0 to {} for an inline array of {}, found {}", greatest,
+                       length, constant ? std::to_string(*constant) : describe(arguments[1]));
   }
 }
 

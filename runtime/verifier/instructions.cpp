@@ -52,9 +52,12 @@ Type* typeNamedBy(const Frame& frame) {
   using enum Opcode;
   // clang-format off
   switch (frame.instruction.opcode) {
-    case LdindI1: case LdindU1: case StindI1: case LdelemI1: case LdelemU1: case StelemI1: return &frame.core(CoreType::SByte);
-    case LdindI2: case LdindU2: case StindI2: case LdelemI2: case LdelemU2: case StelemI2: return &frame.core(CoreType::Int16);
-    case LdindI4: case LdindU4: case StindI4: case LdelemI4: case LdelemU4: case StelemI4: return &frame.core(CoreType::Int32);
+    case LdindI1: case StindI1: case LdelemI1: case StelemI1: return &frame.core(CoreType::SByte);
+    case LdindU1: case LdelemU1: return &frame.core(CoreType::Byte);
+    case LdindI2: case StindI2: case LdelemI2: case StelemI2: return &frame.core(CoreType::Int16);
+    case LdindU2: case LdelemU2: return &frame.core(CoreType::UInt16);
+    case LdindI4: case StindI4: case LdelemI4: case StelemI4: return &frame.core(CoreType::Int32);
+    case LdindU4: case LdelemU4: return &frame.core(CoreType::UInt32);
     case LdindI8: case StindI8: case LdelemI8: case StelemI8: return &frame.core(CoreType::Int64);
     case LdindI: case StindI: case LdelemI: case StelemI: return &frame.core(CoreType::IntPtr);
     case LdindR4: case StindR4: case LdelemR4: case StelemR4: return &frame.core(CoreType::Single);
@@ -143,7 +146,7 @@ void runInstruction(Frame& frame) {
     case Ldarga: return loadVariableAddress(frame, argument);
     case Ldloca: return loadVariableAddress(frame, local);
     case Starg: return storeVariable(frame, argument);
-    case Stloc: return storeVariable(frame, local);
+    case Stloc: frame.counters.noteStore(frame); return storeVariable(frame, local);
     case Ldnull: return frame.push({.kind = Kind::Null});
     case LdcI4: return loadInteger(frame);
     case LdcI8: return frame.push({.kind = Kind::Int64});

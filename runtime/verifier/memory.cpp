@@ -8,10 +8,10 @@ namespace cilbridge::verifier {
 
 namespace {
 
+bool isThisArgument(const Frame& frame, size_t index) { return index == 0 && frame.method.signature().hasThis; }
+
 bool isUnchangedThis(const Frame& frame, size_t index) {
-  if (index != 0 || frame.method.isStatic()) return false;
-  const metadata::VariableUse& use = frame.scan.variables.front();
-  return !frame.state.isThisReady || (use.storeCount == 0 && !use.isAddressTaken);
+  return isThisArgument(frame, index) && (!frame.state.isThisReady || frame.scan.variables.front().storeCount == 0);
 }
 
 void checkThisIsReady(Frame& frame, size_t index) {
@@ -65,7 +65,9 @@ void loadVariableAddress(Frame& frame, size_t index) {
   checkThisIsReady(frame, index);
   if (frame.variables.typeOf(index).kind() == types::TypeKind::ByRef)
     frame.unverifiable("the variable holds an address itself");
-  frame.push(frame.variables.addressOf(index));
+  Value address = frame.variables.addressOf(index);
+  if (isThisArgument(frame, index)) address.provenance.access = Access::ReadOnly;  // C# passes it to `in` parameters
+  frame.push(address);
 }
 
 void storeVariable(Frame& frame, size_t index) {

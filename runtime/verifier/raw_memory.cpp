@@ -33,6 +33,32 @@ bool isCoreSpan(Type& type, std::string_view name) {
   return type.name() == name && type.nameSpace() == "System" && &type.module()->assembly() == &type.system().coreLib();
 }
 
+Method* methodCalledBy(const Frame& frame, const Instruction& instruction) {
+  return instruction.opcode == Opcode::Call ? std::get<Method*>(frame.resolve(instruction.token)) : nullptr;
+}
+
+// Constants wider than a byte are copied, in the machine's byte order, from where this sequence leads:
+//   ldtoken data; call RuntimeHelpers.CreateSpan; stloc s; ldloca s; ldc.i4.0; call get_Item; ldc.i4 size; cpblk
+std::optional<Extent> sizeOfDataInSpan(const Frame& frame) {
+  enum Distance : size_t { Size = 1, GetItem, Index, Ldloca, Stloc, CreateSpan, Ldtoken };
+  const auto is = [&](Distance distance, Opcode opcode) { return frame.before(distance).opcode == opcode; };
+  if (!is(Ldtoken, Opcode::Ldtoken) || !is(Stloc, Opcode::Stloc) || !is(Ldloca, Opcode::Ldloca) ||
+      !is(Index, Opcode::LdcI4) || !is(Size, Opcode::LdcI4) ||
+      frame.before(Stloc).integer != frame.before(Ldloca).integer || frame.before(Index).integer != 0) {
+    return std::nullopt;
+  }
+  const Method* create = methodCalledBy(frame, frame.before(CreateSpan));
+  const Method* getItem = methodCalledBy(frame, frame.before(GetItem));
+  Type& helpers = frame.method.owner().system().coreType("System.Runtime.CompilerServices", "RuntimeHelpers");
+  const types::Member data = frame.resolve(frame.before(Ldtoken).token);
+  if (create == nullptr || &create->owner() != &helpers || create->name() != "CreateSpan" || getItem == nullptr ||
+      !isCoreSpan(getItem->owner(), "ReadOnlySpan`1") || getItem->name() != "get_Item" ||
+      !std::holds_alternative<Field*>(data) || !std::get<Field*>(data)->hasInitialData()) {
+    return std::nullopt;
+  }
+  return Extent{uint32_t(std::get<Field*>(data)->initialData().size())};
+}
+
 void expectPointer(Frame& frame, const Value& value) {
   if (!value.isIndex() && value.kind != Kind::Address) frame.wrongKind("an address", value);
 }
@@ -73,11 +99,12 @@ void allocateStackBlock(Frame& frame) {
 void fillBlock(Frame& frame) {
   const std::optional<Extent> size = numberIn(frame.peek());
   frame.popIndex();
-  const Value source = frame.pop();
+  Value source = frame.pop();
   const Value target = frame.popRaw();
   const bool copies = frame.instruction.opcode == Opcode::Cpblk;
   if (copies) {
     expectPointer(frame, source);
+    if (!source.extent) source.extent = sizeOfDataInSpan(frame);
   } else if (!source.isIndex()) {
     frame.wrongKind("int32", source);
   }

@@ -20,6 +20,9 @@ std::optional<Finding> verifyFrame(Frame& frame) {
     followControlFlow(frame);
     frame.instruction = {};
     checkOverrides(frame);
+    if (!frame.body.initLocals && (!frame.locals.empty() || frame.scan.hasLocalloc)) {
+      frame.unverifiable("the method's locals are not zeroed at its start");
+    }
     return std::move(frame.finding);
   } catch (const metadata::InvalidIl& error) {
     return findingFor(error, error.offset());
@@ -40,7 +43,9 @@ std::string_view nameOf(Verdict verdict) {
 
 Finding findingFor(const Error& error, uint32_t offset) {
   const bool isMalformed = error.kind() == ErrorKind::InvalidProgram || error.kind() == ErrorKind::BadImage;
-  return {isMalformed ? Verdict::Invalid : Verdict::Unresolved, offset, error.what()};
+  const std::string_view message = error.what();  // of a missing assembly, further lines list the places tried
+  return {isMalformed ? Verdict::Invalid : Verdict::Unresolved, offset,
+          std::string(message.substr(0, message.find('\n')))};
 }
 
 Verifier::Verifier() : contracts_(std::make_unique<Contracts>()) {}
@@ -54,7 +59,11 @@ std::optional<Finding> Verifier::verify(types::Method& method) {
     // The compiler's helpers for inline arrays are judged where they are called.
     if (contracts_->of(definition).helper != nullptr) return std::nullopt;
     Frame frame(definition, *contracts_);
-    return verifyFrame(frame);
+    std::optional<Finding> finding = verifyFrame(frame);
+    if (!frame.needsCounters) return finding;
+    Frame counting(definition, *contracts_);
+    counting.followsCounters = true;
+    return verifyFrame(counting);
   } catch (const metadata::InvalidIl& error) {
     return findingFor(error, error.offset());
   } catch (const Error& error) {
