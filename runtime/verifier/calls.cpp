@@ -20,7 +20,7 @@ std::span<const Value> topOfStack(const Frame& frame, size_t count) {
 void dropFromStack(Frame& frame, size_t count) { frame.state.stack.resize(frame.state.stack.size() - count); }
 
 const Contract& checkedContractOf(Frame& frame, Method& callee) {
-  const Contract& contract = frame.contracts.of(callee);
+  const Contract& contract = frame.members.contractOf(callee);
   if (!contract.meetsConstraints)
     frame.unverifiable("the type arguments of {} break their constraints", callee.displayName());
   if (contract.isUnsafeApi && !frame.finding) frame.unverifiable("{} is not type safe", callee.displayName());
@@ -82,7 +82,7 @@ const Contract& contractOfCall(Frame& frame, Method& callee) {
   if (type == nullptr || !type->isByRefLike() || callee.isStatic() || !types::isCompatibleWith(*type, callee.owner()))
     return declared;
   Method* implementation = callee.isVirtual() ? types::findImplementation(*type, callee) : nullptr;
-  if (implementation != nullptr && &implementation->owner() == type) return frame.contracts.of(*implementation);
+  if (implementation != nullptr && &implementation->owner() == type) return frame.members.contractOf(*implementation);
   frame.unverifiable("the ref struct {} would have to be boxed for {}", describe(*type), callee.displayName());
   return declared;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "metadata/arena.h"
 #include "metadata/custom_attribute.h"
 #include "runtime/types/constraints.h"
 #include "runtime/verifier/inline_arrays.h"
@@ -40,24 +41,26 @@ class ContractReader {
   ContractReader(Method& method, bool hasRefSafetyRules)
       : method_(method), signature_(method.signature()), hasRefSafetyRules_(hasRefSafetyRules) {}
 
-  Contract read() {
+  Contract read(Arena& arena) {
     contract_.result = signature_.returnType;
     contract_.movesAddresses = carriesAddress(*contract_.result);
     contract_.isInitializer = method_.isConstructor();
-    contract_.parameters.reserve(signature_.parameters.size() + 1);
-    if (signature_.hasThis) contract_.parameters.push_back({&method_.thisType(), Lifetime::Scoped});
+    contract_.parameters = arena.makeArray<Parameter>(signature_.parameters.size() + (signature_.hasThis ? 1 : 0));
+    auto next = contract_.parameters.begin();
+    if (signature_.hasThis) *next++ = {&method_.thisType(), Lifetime::Scoped};
     const bool mayReturnAddresses = hasRefSafetyRules_ || contract_.result->kind() == TypeKind::ByRef;
     for (Type* type : signature_.parameters) {
-      contract_.parameters.push_back({type, mayReturnAddresses ? Lifetime::Returnable : Lifetime::Scoped});
+      *next++ = {type, mayReturnAddresses ? Lifetime::Returnable : Lifetime::Scoped};
       contract_.movesAddresses |= carriesAddress(*type);
     }
     if (method_.kind() == types::MethodKind::Defined) readMetadata(method_.module()->image());
-    return std::move(contract_);
+    return contract_;
   }
 
  private:
   void readMetadata(const metadata::Image& image) {
-    readResultModifiers(image);
+    const bool mayBeInitAccessor = signature_.hasThis && isVoid(*contract_.result) && !method_.isConstructor();
+    if (mayBeInitAccessor || contract_.result->kind() == TypeKind::ByRef) readResultModifiers(image);
     if (signature_.hasThis && (method_.owner().isValueType() || method_.owner().isInterface())) readThis(image);
     if (!contract_.movesAddresses) return;
     for (const Token token : image.paramsOf(method_.token())) {
@@ -167,20 +170,6 @@ bool parameterHonours(const Parameter& actual, const Parameter& declared, const 
   return !mayBeRefStruct(*actual.type->element()) || actual.isOut == declared.isOut;
 }
 
-bool holdsReferences(Type& type) {
-  return kindOf(type) == Kind::Object || type.containsGenericParameters() || !type.pointerSlots().empty();
-}
-
-bool overlapsAnotherType(Field& field) {
-  const uint32_t start = field.offset();
-  const uint32_t end = start + field.type().size();
-  const std::span<Field* const> fields = field.owner().fields();
-  return std::any_of(fields.begin(), fields.end(), [&](Field* other) {
-    if (other->isStatic() || (&other->type() == &field.type() && other->offset() == start)) return false;
-    return other->offset() < end && start < other->offset() + other->type().size();
-  });
-}
-
 }  // namespace
 
 bool honours(const Contract& actual, const Contract& declared, size_t parameterCount) {
@@ -205,31 +194,19 @@ bool meetsConstraints(Type& type) {
           std::all_of(arguments.begin(), arguments.end(), [](Type* argument) { return meetsConstraints(*argument); }));
 }
 
-const Contract& Contracts::of(Method& method) {
-  if (const auto known = contracts_.find(&method); known != contracts_.end()) return known->second;
-  const bool isDefined = method.kind() == types::MethodKind::Defined;
-  Contract contract = ContractReader(method, !isDefined || hasRefSafetyRules(*method.module())).read();
+Contract readContract(Method& method, bool hasRefSafetyRules, Arena& arena) {
+  Contract contract = ContractReader(method, hasRefSafetyRules).read(arena);
   const types::TypeList arguments = method.methodArguments();
   contract.meetsConstraints =
       meetsConstraints(method.owner()) && types::satisfiesConstraints(method) &&
       std::all_of(arguments.begin(), arguments.end(), [](Type* argument) { return meetsConstraints(*argument); });
   contract.isUnsafeApi = isUnsafeApi(method);
   recognizeInlineArrayHelper(method, contract);
-  return contracts_.emplace(&method, std::move(contract)).first->second;
+  return contract;
 }
 
-bool Contracts::isPunned(Field& field) {
-  using metadata::TypeAttributes;
-  if ((field.owner().attributes() & TypeAttributes::kLayoutMask) != TypeAttributes::kExplicitLayout) return false;
-  if (const auto known = punned_.find(&field); known != punned_.end()) return known->second;
-  const bool isPunned = holdsReferences(field.type()) && overlapsAnotherType(field);
-  return punned_[&field] = isPunned;
-}
-
-bool Contracts::hasRefSafetyRules(types::Module& module) {
-  if (const auto known = refSafetyRules_.find(&module); known != refSafetyRules_.end()) return known->second;
-  const bool hasThem = isMarked(module.image(), {metadata::Table::Module, 1}, "RefSafetyRulesAttribute");
-  return refSafetyRules_[&module] = hasThem;
+bool hasRefSafetyRules(const types::Module& module) {
+  return isMarked(module.image(), {metadata::Table::Module, 1}, "RefSafetyRulesAttribute");
 }
 
 }  // namespace cilbridge::verifier

@@ -3,10 +3,13 @@
 // What a method's signature and attributes promise of the addresses that it is given and returns. A body is verified
 // against its own contract and a call against the callee's, so no method need look into another.
 
-#include <unordered_map>
-#include <vector>
+#include <span>
 
 #include "runtime/verifier/value.h"
+
+namespace cilbridge {
+class Arena;
+}
 
 namespace cilbridge::verifier {
 
@@ -22,7 +25,7 @@ struct Parameter {
 };
 
 struct Contract {
-  std::vector<Parameter> parameters;  // `this` first
+  std::span<Parameter> parameters;  // `this` first
   Type* result = nullptr;
   Access resultAccess = Access::Writable;
   bool movesAddresses = false;  // through the result or the parameters, apart from `this`
@@ -32,6 +35,10 @@ struct Contract {
   const InlineArrayHelper* helper = nullptr;
 };
 
+// Whether the module was compiled under the rules of C# 11 and later.
+bool hasRefSafetyRules(const types::Module& module);
+Contract readContract(Method& method, bool hasRefSafetyRules, Arena& arena);
+
 // May a caller that relies on `declared` be handed `actual`? Their parameters are matched from the last.
 bool honours(const Contract& actual, const Contract& declared, size_t parameterCount);
 
@@ -39,20 +46,5 @@ bool isReadOnlyRefField(Field& field);
 
 // Whether the type's arguments, at any depth, satisfy their constraints.
 bool meetsConstraints(Type& type);
-
-class Contracts {
- public:
-  const Contract& of(Method& method);
-
-  // Whether the field holds references and shares its bytes with a field of another type (II.10.7).
-  bool isPunned(Field& field);
-
- private:
-  bool hasRefSafetyRules(types::Module& module);
-
-  std::unordered_map<Method*, Contract> contracts_;
-  std::unordered_map<types::Module*, bool> refSafetyRules_;
-  std::unordered_map<Field*, bool> punned_;
-};
 
 }  // namespace cilbridge::verifier

@@ -14,11 +14,12 @@ constexpr uint32_t kUnbounded = INT32_MAX;
 bool mayBeCounter(const Frame& frame, const Instruction& load, const Instruction& next) {
   if (load.opcode != Opcode::Ldloc || next.opcode != Opcode::Call) return false;
   if (frame.scan.variables[frame.contract.parameters.size() + load.integer].isAddressTaken ||
-      frame.locals[load.integer].type != &frame.core(CoreType::Int32)) {
+      frame.locals[load.integer] != &frame.core(CoreType::Int32)) {
     return false;
   }
   const types::Member callee = frame.resolve(next.token);
-  return std::holds_alternative<Method*>(callee) && frame.contracts.of(*std::get<Method*>(callee)).helper != nullptr;
+  return std::holds_alternative<Method*>(callee) &&
+         frame.members.contractOf(*std::get<Method*>(callee)).helper != nullptr;
 }
 
 }  // namespace

@@ -52,7 +52,7 @@ void checkDelegateConstruction(Frame& frame, Type& delegate, std::span<const Val
 
   Method& target = *arguments[1].method;
   if (!isOwnPrivateMethod(frame, target)) frame.checkUsable(arguments[0]);
-  const Contract& contract = frame.contracts.of(target);
+  const Contract& contract = frame.members.contractOf(target);
   const size_t count = invoke->signature().parameters.size();
   const bool isClosed = contract.parameters.size() == count + 1;
   const bool isOpen = contract.parameters.size() == count && target.isStatic();
@@ -61,7 +61,7 @@ void checkDelegateConstruction(Frame& frame, Type& delegate, std::span<const Val
                               target.displayName());
   }
   if (isClosed) checkBoundArgument(frame, target, *contract.parameters.front().type, arguments[0]);
-  if (!honours(contract, frame.contracts.of(*invoke), count)) {
+  if (!honours(contract, frame.members.contractOf(*invoke), count)) {
     frame.unverifiable("{} does more with its references than {} allows", target.displayName(), describe(delegate));
   }
 }

@@ -27,7 +27,7 @@ Field& checkedField(Frame& frame) {
   } else if (isRefField(field) && mayBeRefStruct(*type.element())) {
     frame.unverifiable("the ref field {} refers to a ref struct", field.displayName());
   } else if (field.hasInitialData() ? !type.pointerSlots().empty()
-                                    : !field.isStatic() && frame.contracts.isPunned(field)) {
+                                    : !field.isStatic() && frame.members.isPunned(field)) {
     frame.unverifiable("{} holds references in memory that has another type too", field.displayName());
   }
   return field;

@@ -3,12 +3,32 @@
 #include "metadata/image.h"
 #include "metadata/invalid_il.h"
 #include "runtime/types/accessibility.h"
+#include "runtime/types/signature_decoder.h"
 
 namespace cilbridge::verifier {
 
 using metadata::MethodAttributes;
 
 namespace {
+
+constexpr size_t kUsualDepth = 8;
+constexpr size_t kUsualBlockLength = 32;
+
+// Module::resolveLocals would keep them for as long as the module lives.
+std::vector<Type*> localTypesOf(Method& method, metadata::Token signature) {
+  if (signature.isNil()) return {};
+  if (signature.table() != metadata::Table::StandAloneSig)
+    throw metadata::InvalidIl(0, "the locals' token is not a signature");
+  types::Module& module = *method.module();
+  types::SignatureDecoder decoder(module, module.image().standAloneSig(signature).signature, method.genericContext());
+  std::vector<Type*> locals(decoder.reader().readLocalsHeader());
+  for (Type*& type : locals) {
+    decoder.reader().skipCustomModifiers();
+    decoder.reader().skipIf(metadata::ElementType::Pinned);
+    type = &decoder.readType();
+  }
+  return locals;
+}
 
 std::string_view describeOrigin(Lifetime lifetime) {
   switch (lifetime) {
@@ -28,14 +48,17 @@ bool isOrDerivesFrom(Type& type, Type& definition) {
 
 }  // namespace
 
-Frame::Frame(Method& verified, Contracts& known)
+Frame::Frame(Method& verified, Members& known)
     : method(verified),
-      contracts(known),
-      contract(known.of(verified)),
+      members(known),
+      contract(known.contractOf(verified)),
       body(verified.module()->image().methodBody(verified.token())),
-      locals(verified.module()->resolveLocals(body.localSignature, verified.genericContext())),
+      locals(localTypesOf(verified, body.localSignature)),
       scan(metadata::scanIl(body, contract.parameters.size(), locals.size())),
-      variables(contract, locals, scan) {}
+      variables(contract, locals, scan) {
+  state.stack.reserve(kUsualDepth);
+  trail.reserve(kUsualBlockLength);
+}
 
 std::string Frame::explain(fmt::string_view format, fmt::format_args arguments) const {
   const std::string text = fmt::vformat(format, arguments);
@@ -116,9 +139,7 @@ void Frame::storeAt(const Value& address, Lifetime lifetime, bool replacesAll) {
   variables.storeAt(address, lifetime, replacesAll, state.cells);
 }
 
-types::Member Frame::resolve(metadata::Token token) const {
-  return method.module()->resolveMemberUnchecked(token, method.genericContext());
-}
+types::Member Frame::resolve(metadata::Token token) const { return members.resolve(method, token); }
 
 Instruction Frame::instructionAt(uint32_t offset) const {
   if (offset >= body.code.size()) return {offset, offset};
@@ -165,7 +186,7 @@ void Frame::checkOperand(Type& type) {
 }
 
 void Frame::checkOperand(Method& target) {
-  if (!types::canAccess(method, target)) unverifiable("the method {} is not accessible", target.displayName());
+  if (!members.isAccessible(method, target)) unverifiable("the method {} is not accessible", target.displayName());
 }
 
 void Frame::checkOperand(Field& field) {

@@ -9,6 +9,7 @@
 #include "metadata/il.h"
 #include "runtime/verifier/assignment.h"
 #include "runtime/verifier/counters.h"
+#include "runtime/verifier/members.h"
 #include "runtime/verifier/variables.h"
 #include "runtime/verifier/verifier.h"
 
@@ -34,7 +35,7 @@ struct Prefixes {
 // The method that is being verified, as it stands at one instruction.
 class Frame {
  public:
-  Frame(Method& verified, Contracts& known);
+  Frame(Method& verified, Members& known);
 
   // Verification goes on after this, so that an invalid instruction further on is still found.
   template <class... Arguments>
@@ -82,10 +83,10 @@ class Frame {
   bool isUnreadyThis(const Value& value) const { return value.isThis && !state.isThisReady; }
 
   Method& method;
-  Contracts& contracts;
+  Members& members;
   const Contract& contract;
   const metadata::MethodBody body;
-  const std::span<const types::Module::Local> locals;
+  const std::vector<Type*> locals;
   const metadata::IlScan scan;
   Variables variables;
   Counters counters;

@@ -8,7 +8,7 @@ namespace cilbridge::verifier {
 namespace {
 
 void checkAgainst(Frame& frame, Method& overridden) {
-  const Contract& declared = frame.contracts.of(overridden);
+  const Contract& declared = frame.members.contractOf(overridden);
   const size_t count = frame.contract.parameters.size();
   if (declared.parameters.size() == count && !honours(frame.contract, declared, count)) {
     frame.unverifiable("the method does more with its references than {} allows", overridden.displayName());

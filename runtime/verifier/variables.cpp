@@ -10,13 +10,12 @@ bool joinContents(CellContents& into, const CellContents& arriving) {
   return changed;
 }
 
-Variables::Variables(const Contract& contract, std::span<const types::Module::Local> locals,
-                     const metadata::IlScan& scan) {
+Variables::Variables(const Contract& contract, types::TypeList locals, const metadata::IlScan& scan) {
   variables_.reserve(scan.variables.size());
   for (const Parameter& parameter : contract.parameters) addArgument(parameter, scan.variables[variables_.size()]);
-  for (const types::Module::Local& local : locals) {
-    Variable& variable = variables_.emplace_back(Variable{local.type});
-    if (carriesAddress(*local.type)) variable.cell = addCell(*local.type, {});
+  for (Type* type : locals) {
+    Variable& variable = variables_.emplace_back(Variable{type});
+    if (carriesAddress(*type)) variable.cell = addCell(*type, {});
   }
   everStored_ = atEntry_;
   storedInCleanup_.resize(cells_.size());

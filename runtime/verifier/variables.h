@@ -16,7 +16,7 @@ bool joinContents(CellContents& into, const CellContents& arriving);  // true if
 // A method's arguments, then its locals, and the cells that say where the addresses in them came from.
 class Variables {
  public:
-  Variables(const Contract& contract, std::span<const types::Module::Local> locals, const metadata::IlScan& scan);
+  Variables(const Contract& contract, types::TypeList locals, const metadata::IlScan& scan);
 
   Type& typeOf(size_t index) const { return *variables_[index].type; }
   const CellContents& contentsAtEntry() const { return atEntry_; }

@@ -48,7 +48,7 @@ Finding findingFor(const Error& error, uint32_t offset) {
           std::string(message.substr(0, message.find('\n')))};
 }
 
-Verifier::Verifier() : contracts_(std::make_unique<Contracts>()) {}
+Verifier::Verifier() : members_(std::make_unique<Members>()) {}
 
 Verifier::~Verifier() = default;
 
@@ -57,11 +57,11 @@ std::optional<Finding> Verifier::verify(types::Method& method) {
   if (!hasIl(definition)) return std::nullopt;
   try {
     // The compiler's helpers for inline arrays are judged where they are called.
-    if (contracts_->of(definition).helper != nullptr) return std::nullopt;
-    Frame frame(definition, *contracts_);
+    if (members_->contractOf(definition).helper != nullptr) return std::nullopt;
+    Frame frame(definition, *members_);
     std::optional<Finding> finding = verifyFrame(frame);
     if (!frame.needsCounters) return finding;
-    Frame counting(definition, *contracts_);
+    Frame counting(definition, *members_);
     counting.followsCounters = true;
     return verifyFrame(counting);
   } catch (const metadata::InvalidIl& error) {

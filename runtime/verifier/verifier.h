@@ -16,7 +16,7 @@ class Error;
 
 namespace cilbridge::verifier {
 
-class Contracts;
+class Members;
 
 enum class Verdict : uint8_t {
   Unverifiable,  // correct IL that may break type safety
@@ -49,7 +49,7 @@ class Verifier {
   std::optional<Finding> verify(types::Method& method);
 
  private:
-  std::unique_ptr<Contracts> contracts_;
+  std::unique_ptr<Members> members_;
 };
 
 }  // namespace cilbridge::verifier
