@@ -36,8 +36,11 @@ class InputSubject final : public Subject {
     return *assembly_;
   }
 
-  const metadata::Image* findReference(const std::string& simpleName) override {
-    return shared_.references.findImage(simpleName, shared_.folder);
+  const metadata::Image* findReference(const std::string& simpleName, Search search) override {
+    References& references = shared_.references;
+    const auto file = search == Search::Everywhere ? references.find(simpleName, shared_.folder)
+                                                   : references.findInstalled(simpleName);
+    return file ? references.imageOf(*file) : nullptr;
   }
 
   void report(Finding finding) override {

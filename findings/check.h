@@ -15,6 +15,8 @@ class Assembly;
 
 namespace cilbridge::findings {
 
+enum class Search : uint8_t { Everywhere, InstalledOnly };
+
 // One assembly under check. Nothing of it runs.
 class Subject {
  public:
@@ -27,7 +29,7 @@ class Subject {
   // where it is first needed.
   virtual types::Assembly& assembly() = 0;
   // For checks that read metadata alone: the file that a reference stands for, or null.
-  virtual const metadata::Image* findReference(const std::string& simpleName) = 0;
+  virtual const metadata::Image* findReference(const std::string& simpleName, Search search) = 0;
 
   // Adds the file's name and the source line.
   virtual void report(Finding finding) = 0;

@@ -45,18 +45,20 @@ References::References(const std::vector<std::string>& paths, const resolver::Re
 std::optional<References::File> References::find(const std::string& simpleName, const Folder& home) const {
   if (const auto given = givenByStem_.find(toLowerAscii(simpleName)); given != givenByStem_.end()) return given->second;
   if (auto file = findAssemblyIn(home, simpleName)) return file;
+  return findInstalled(simpleName);
+}
+
+std::optional<References::File> References::findInstalled(const std::string& simpleName) const {
   for (const Folder& folder : installed_) {
     if (auto file = findAssemblyIn(folder, simpleName)) return file;
   }
   return std::nullopt;
 }
 
-const metadata::Image* References::findImage(const std::string& simpleName, const Folder& home) {
-  const std::optional<File> file = find(simpleName, home);
-  if (!file) return nullptr;
-  const auto [entry, isNew] = images_.try_emplace(file->folder->pathOf(file->name));
+const metadata::Image* References::imageOf(const File& file) {
+  const auto [entry, isNew] = images_.try_emplace(file.folder->pathOf(file.name));
   try {
-    if (isNew) entry->second = file->folder->openImage(file->name);
+    if (isNew) entry->second = file.folder->openImage(file.name);
   } catch (const Error&) {
     return nullptr;
   }

@@ -27,8 +27,9 @@ class References {
 
   // Among the given paths, then beside the assembly that asks, then in the installed frameworks.
   std::optional<File> find(const std::string& simpleName, const Folder& home) const;
-  // Null if there is none or it cannot be read. It lives as long as this object.
-  const metadata::Image* findImage(const std::string& simpleName, const Folder& home);
+  std::optional<File> findInstalled(const std::string& simpleName) const;
+  // Null if it cannot be read. It lives as long as this object.
+  const metadata::Image* imageOf(const File& file);
 
  private:
   std::vector<InputGroup> given_;

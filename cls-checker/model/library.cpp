@@ -7,8 +7,9 @@
 namespace cilbridge::cls {
 namespace {
 
-// Real nesting and forwarding go a few levels deep, so more than this is taken for a cycle.
-constexpr uint32_t kMaxLinks = 256;
+// Real nesting and forwarding go a few levels deep, so more than this is taken for a circle.
+constexpr uint32_t kMaxNesting = 256;
+constexpr uint32_t kMaxForwarders = 16;
 
 Access accessOfType(uint32_t flags) {
   using metadata::TypeAttributes;
@@ -47,9 +48,8 @@ std::optional<bool> Library::markOf(Token item) const {
 }
 
 void Library::checkDepth(uint32_t depth) const {
-  if (depth <= kMaxLinks) return;
-  metadata::failBadImage(image_.path(),
-                         fmt::format("types are nested or forwarded in a circle, or more than {} deep", kMaxLinks));
+  if (depth <= kMaxNesting) return;
+  metadata::failBadImage(image_.path(), fmt::format("types are nested in a circle, or more than {} deep", kMaxNesting));
 }
 
 const Definition& Library::definition(Token typeDefOrRef, uint32_t depth) {
@@ -97,8 +97,8 @@ const Definition& Library::resolveReference(Token token, uint32_t depth) {
   const metadata::TypeRefRow row = image_.typeRef(token);
   const Token scope = row.resolutionScope;
   if (scope.table() == Table::TypeRef) return findNested(definition(scope, depth + 1), row.name);
-  if (scope.table() != Table::AssemblyRef) return find({row.typeNamespace, row.name}, depth + 1);
-  return libraries_.find(image_.assemblyRef(scope).name, {row.typeNamespace, row.name}, depth + 1);
+  return libraries_.find(scope.table() == Table::AssemblyRef ? image_.assemblyRef(scope).name : name_,
+                         {row.typeNamespace, row.name});
 }
 
 void Library::indexNames() {
@@ -106,13 +106,13 @@ void Library::indexNames() {
   for (const Token token : image_.rows(Table::TypeDef)) {
     const metadata::TypeName name = image_.typeName(token);
     const uint32_t enclosing = image_.enclosingTypeOf(token).row();
-    names_.emplace(NameKey(enclosing, name.name, enclosing == 0 ? name.typeNamespace : ""), token);
+    names_.emplace(NameKey{enclosing, {enclosing == 0 ? name.typeNamespace : "", name.name}}, token);
     if (enclosing != 0) nestedTypes_[enclosing].push_back(token);
   }
   for (const Token token : image_.rows(Table::ExportedType)) {
     const metadata::ExportedTypeRow row = image_.exportedType(token);
     if (row.implementation.table() == Table::AssemblyRef)
-      names_.emplace(NameKey(0, row.name, row.typeNamespace), token);
+      names_.emplace(NameKey{0, {row.typeNamespace, row.name}}, row.implementation);
   }
 }
 
@@ -121,13 +121,10 @@ const std::vector<Token>& Library::nestedTypesOf(Token typeDef) {
   return nestedTypes_[typeDef.row()];
 }
 
-const Definition& Library::find(const metadata::TypeName& name, uint32_t depth) {
-  checkDepth(depth);
+Token Library::lookUp(const metadata::TypeName& name) {
   indexNames();
-  const auto found = names_.find({0, name.name, name.typeNamespace});
-  if (found == names_.end()) return libraries_.missing(name_, false, nullptr, name);
-  if (found->second.table() == Table::TypeDef) return definition(found->second);
-  return libraries_.find(image_.assemblyRef(image_.exportedType(found->second).implementation).name, name, depth + 1);
+  const auto found = names_.find({0, name});
+  return found == names_.end() ? Token() : found->second;
 }
 
 const Definition& Library::findNested(const Definition& enclosing, std::string_view name) {
@@ -137,26 +134,32 @@ const Definition& Library::findNested(const Definition& enclosing, std::string_v
   }
   Library& home = *enclosing.library;
   home.indexNames();
-  const auto found = home.names_.find({enclosing.token.row(), name, ""});
+  const auto found = home.names_.find({enclosing.token.row(), {"", name}});
   if (found == home.names_.end()) return libraries_.missing(home.name_, false, &enclosing, {"", name});
   return home.definition(found->second);
 }
 
-Libraries::Libraries(const metadata::Image& checked, FindImage findImage)
-    : checked_(*this, checked, true), findImage_(std::move(findImage)) {}
+Libraries::Libraries(findings::Subject& subject) : checked_(*this, subject.image(), true), subject_(subject) {}
 
-Library* Libraries::library(std::string_view simpleName) {
-  if (equalsIgnoringCase(simpleName, checked_.name())) return &checked_;
-  const auto [entry, isNew] = referenced_.try_emplace(toLowerAscii(simpleName));
-  if (const metadata::Image* image = isNew ? findImage_(std::string(simpleName)) : nullptr) {
-    entry->second = std::make_unique<Library>(*this, *image, false);
-  }
-  return entry->second.get();
+Library* Libraries::library(std::string_view simpleName, findings::Search search) {
+  if (search == findings::Search::Everywhere && equalsIgnoringCase(simpleName, checked_.name())) return &checked_;
+  const metadata::Image* image = subject_.findReference(std::string(simpleName), search);
+  return image == nullptr ? nullptr : &referenced_.try_emplace(image, *this, *image, false).first->second;
 }
 
-const Definition& Libraries::find(std::string_view assembly, const metadata::TypeName& name, uint32_t depth) {
-  Library* home = library(assembly);
-  return home != nullptr ? home->find(name, depth) : missing(assembly, true, nullptr, name);
+// A facade made for .NET Framework forwards the opposite way to the installed one, so together they form a circle.
+// The installed framework alone then knows the way.
+const Definition& Libraries::find(std::string_view assembly, const metadata::TypeName& name) {
+  for (const findings::Search search : {findings::Search::Everywhere, findings::Search::InstalledOnly}) {
+    for (uint32_t links = 0; links < kMaxForwarders; ++links) {
+      Library* home = library(assembly, search);
+      const Token token = home != nullptr ? home->lookUp(name) : Token();
+      if (token.isNil()) return missing(assembly, home == nullptr, nullptr, name);
+      if (token.table() == Table::TypeDef) return home->definition(token);
+      assembly = home->image().assemblyRef(token).name;
+    }
+  }
+  return missing(assembly, false, nullptr, name);
 }
 
 const Definition& Libraries::findByReflectionName(std::string_view text) {
@@ -169,7 +172,7 @@ const Definition& Libraries::findByReflectionName(std::string_view text) {
   const std::string_view outermost = takeUntil(path, '+');
   const size_t nameStart = outermost.rfind('.') + 1;
   const metadata::TypeName name{outermost.substr(0, nameStart == 0 ? 0 : nameStart - 1), outermost.substr(nameStart)};
-  const Definition* type = assembly.empty() ? &checked_.find(name) : &find(assembly, name);
+  const Definition* type = &find(assembly.empty() ? checked_.name() : assembly, name);
   // II.23.3: a name with no assembly may also be in the core library, and this facade leads there.
   if (assembly.empty() && type->isMissing()) type = &find("mscorlib", name);
   while (!path.empty()) type = &checked_.findNested(*type, takeUntil(path, '+'));

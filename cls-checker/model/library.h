@@ -1,6 +1,6 @@
 #pragma once
 
-#include <functional>
+#include <algorithm>
 #include <map>
 #include <memory>
 #include <optional>
@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "findings/check.h"
 #include "metadata/attributes.h"
 #include "metadata/image.h"
 
@@ -73,12 +74,23 @@ class Library {
 
   const Definition& definition(Token typeDefOrRef, uint32_t depth = 0);
   const std::vector<Token>& nestedTypesOf(Token typeDef);
-  // Follows forwarders. The names must outlive the result.
-  const Definition& find(const metadata::TypeName& name, uint32_t depth = 0);
+  // A top-level TypeDef, the AssemblyRef that the name is forwarded to, or nil.
+  Token lookUp(const metadata::TypeName& name);
   const Definition& findNested(const Definition& enclosing, std::string_view name);
 
  private:
-  using NameKey = std::tuple<uint32_t, std::string_view, std::string_view>;  // enclosing row, name, namespace
+  struct NameKey {
+    uint32_t enclosingRow;
+    metadata::TypeName name;
+
+    bool operator==(const NameKey&) const = default;
+  };
+  struct NameHash {
+    size_t operator()(const NameKey& key) const {
+      const std::hash<std::string_view> hash;
+      return hash(key.name.name) + 3 * hash(key.name.typeNamespace) + key.enclosingRow;
+    }
+  };
 
   Definition readDefinition(Token token, uint32_t depth);
   const Definition& resolveReference(Token token, uint32_t depth);
@@ -92,7 +104,7 @@ class Library {
   std::optional<bool> mark_;
   std::vector<std::unique_ptr<Definition>> definitions_;
   std::vector<const Definition*> references_;
-  std::map<NameKey, Token> names_;
+  std::unordered_map<NameKey, Token, NameHash> names_;
   std::unordered_map<uint32_t, std::vector<Token>> nestedTypes_;
   bool isIndexed_ = false;
 };
@@ -100,23 +112,22 @@ class Library {
 // The checked assembly and those that it leads to.
 class Libraries {
  public:
-  using FindImage = std::function<const metadata::Image*(const std::string& simpleName)>;
-
-  Libraries(const metadata::Image& checked, FindImage findImage);
+  explicit Libraries(findings::Subject& subject);
 
   Library& checked() { return checked_; }
-  const Definition& find(std::string_view assembly, const metadata::TypeName& name, uint32_t depth = 0);
+  // Follows forwarders. The names must outlive the result.
+  const Definition& find(std::string_view assembly, const metadata::TypeName& name);
   // "Ns.Outer+Inner, Assembly, Version=...", as an attribute of the checked assembly names an enum.
   const Definition& findByReflectionName(std::string_view text);
   const Definition& missing(std::string_view assembly, bool isAssemblyMissing, const Definition* enclosing,
                             const metadata::TypeName& name);
 
  private:
-  Library* library(std::string_view simpleName);
+  Library* library(std::string_view simpleName, findings::Search search);
 
   Library checked_;
-  FindImage findImage_;
-  std::map<std::string, std::unique_ptr<Library>> referenced_;
+  findings::Subject& subject_;
+  std::map<const metadata::Image*, Library> referenced_;
   std::map<std::tuple<std::string_view, const Definition*, std::string_view, std::string_view>, Definition> missing_;
 };
 

@@ -85,6 +85,29 @@ std::string spellArray(const Type& array, const Item& context) {
   return spell(*type, context) + ranks;
 }
 
+// Only a parameter's row tells `out` and `in` from `ref`.
+std::string spellParameterList(TypeList types, const Item& method) {
+  using metadata::ParamAttributes;
+  std::vector<uint32_t> directions(types.size() + 1);
+  for (const Token token : method.type->image().paramsOf(method.token)) {
+    const metadata::ParamRow row = method.type->image().param(token);
+    if (row.sequence < directions.size())
+      directions[row.sequence] = row.flags & (ParamAttributes::kIn | ParamAttributes::kOut);
+  }
+  std::string text;
+  for (size_t i = 0; i < types.size(); ++i) {
+    const Type& type = *types[i]->plain;
+    const uint32_t direction = type.element == ElementType::ByRef ? directions[i + 1] : 0;
+    if (i != 0) text += ", ";
+    if (direction == ParamAttributes::kIn || direction == ParamAttributes::kOut) {
+      text += (direction == ParamAttributes::kIn ? "in " : "out ") + spell(type.inner(), method);
+    } else {
+      text += spell(type, method);
+    }
+  }
+  return text;
+}
+
 std::string spellMethodTail(Types& types, const Item& method) {
   const Type& signature = types.ofSignature(*method.type->library, method.signature);
   std::string text;
@@ -92,7 +115,7 @@ std::string spellMethodTail(Types& types, const Item& method) {
     text += (i == 0 ? "<" : ", ") + spellParameter({.element = ElementType::MVar, .number = i}, method);
   }
   if (!text.empty()) text += '>';
-  std::string parameters = spellList(signature.parameters(), method);
+  std::string parameters = spellParameterList(signature.parameters(), method);
   if (signature.isVarArg) parameters += parameters.empty() ? "__arglist" : ", __arglist";
   text += fmt::format("({})", parameters);
   const bool isConversion = method.name.starts_with("op_") && method.name.ends_with("plicit");

@@ -4,9 +4,7 @@
 
 namespace cilbridge::cls {
 
-Context::Context(findings::Subject& subject)
-    : subject_(subject),
-      libraries_(subject.image(), [&subject](const std::string& name) { return subject.findReference(name); }) {}
+Context::Context(findings::Subject& subject) : subject_(subject), libraries_(subject) {}
 
 const Members& Context::membersOf(const Definition& type) { return members_.try_emplace(&type, type).first->second; }
 

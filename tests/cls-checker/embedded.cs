@@ -1,0 +1,4 @@
+public class Meter
+{
+    public ulong Total => 1; // line 3
+}
