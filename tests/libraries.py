@@ -12,8 +12,8 @@ from toolchain import ROOT, Toolchain, run
 class LibraryToolchain(Toolchain):
     """Compiles to libraries, with a portable PDB beside each, or inside if the source's name says `embedded`."""
 
-    def _compile_command(self, source, assembly, libraries):
-        command = super()._compile_command(source, assembly, libraries)
+    def _compile_command(self, source, assembly):
+        command = super()._compile_command(source, assembly)
         if source.suffix == ".il":
             return ["-dll" if word == "-exe" else word for word in command]
         return [*command, "-target:library", "-debug:embedded" if "embedded" in source.stem else "-debug:portable"]

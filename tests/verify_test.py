@@ -5,19 +5,25 @@ Everything in runtime/verifier/safe/ must verify. In runtime/verifier/refused/, 
 (in C#, of each faulty method) ends with `// expect VERDICT: PART OF THE MESSAGE`, and all other methods must verify.
 """
 
-import json
-import os
 import random
 import re
-import tempfile
 import unittest
-from pathlib import Path
 
-from toolchain import ROOT, Toolchain, run
+from libraries import LibraryTest
+from toolchain import ROOT, Toolchain
 
 SOURCES = ROOT / "tests/runtime/verifier"
 EXPECTATION = re.compile(r"// expect (\w+): (.*)")
-OPERAND_SIZES = {"None": 0, "Int8": 1, "UInt8": 1, "ShortVariable": 1, "ShortBranch": 1, "Variable": 2, "Int64": 8, "Float64": 8}
+OPERAND_SIZES = {
+    "None": 0,
+    "Int8": 1,
+    "UInt8": 1,
+    "ShortVariable": 1,
+    "ShortBranch": 1,
+    "Variable": 2,
+    "Int64": 8,
+    "Float64": 8,
+}
 USUAL_OPERAND_SIZE = 4
 
 
@@ -34,7 +40,7 @@ def expected_in_il(source):
         if word == ".class":
             owner = re.search(r"(\w+) (extends|\{)", line)[1]
         elif word == ".method":
-            method, offset = re.search(r" ([\w.]+)(<[\w, ]*>)?\(", line)[1], 0
+            method, offset = re.search(r" ([\w.]+)(<.*?>)?\(", line)[1], 0
         if expected := EXPECTATION.search(line):
             yield f"{owner}::{method}", offset, *expected.groups()
         if word in sizes:
@@ -50,34 +56,30 @@ def expected_in_csharp(source):
             yield f"{owner}::{method}", None, *expected.groups()
 
 
-class VerifyTest(unittest.TestCase):
+class UnoptimizedToolchain(Toolchain):
+    def __init__(self, build):
+        super().__init__(build)
+        self.cache /= "unoptimized"
+
+    def compiler_command(self, source, assembly):
+        return [re.sub(r"^(--?optimize)\+$", r"\1-", str(word)) for word in super().compiler_command(source, assembly)]
+
+
+class VerifyTest(LibraryTest):
+    toolchain = Toolchain
     maxDiff = None
 
-    @classmethod
-    def setUpClass(cls):
-        cls.tools = cls.enterClassContext(Toolchain(Path(os.environ.get("CILBRIDGE_BUILD", ROOT / "build"))))
-
-    def setUp(self):
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-
-    def findings_in(self, *paths):
-        outcome = self.tools.run_ours("verify", "--format", "json", *paths)
-        self.assertIn(outcome.status, (0, 1), outcome.stderr)
-        findings = json.loads(outcome.stdout)["findings"]
-        self.assertEqual(outcome.status, 1 if findings else 0)
+    def findings_in(self, *paths, status=1):
+        findings = self.report("verify", *paths, status=status)["findings"]
         return [(each["method"], each["offset"], each["verdict"], each["message"]) for each in findings]
-
-    def assemble(self, source):
-        library = self.folder / f"{source.stem}.dll"
-        outcome = run(["ilasm", "-quiet", "-dll", f"-output:{library}", source])
-        self.assertEqual(outcome.status, 0, outcome.stdout + outcome.stderr)
-        return library
 
     def assert_finds(self, assembly, expected):
         expected, found = list(expected), self.findings_in(assembly)
         self.assertTrue(expected, "the file expects nothing")
         for method, offset, verdict, text in expected:
-            matching = [f for f in found if f[0] == method and offset in (None, f[1]) and f[2] == verdict and text in f[3]]
+            matching = [
+                f for f in found if f[0] == method and offset in (None, f[1]) and f[2] == verdict and text in f[3]
+            ]
             with self.subTest(method=method, offset=offset, verdict=verdict, text=text):
                 self.assertTrue(matching, [each for each in found if each[0] == method])
                 found.remove(matching[0])
@@ -87,19 +89,36 @@ class VerifyTest(unittest.TestCase):
         for source in sorted((SOURCES / "safe").iterdir()):
             with self.subTest(source=source.name):
                 assembly = self.tools.compile(source)
-                self.assertEqual(self.findings_in(assembly), [])
+                self.assertEqual(self.findings_in(assembly, status=0), [])
                 got = self.tools.run_ours("run", "--verify", assembly)
                 self.assertEqual((got.status, got.stdout), (0, self.tools.stock_outcome(assembly).stdout), got.stderr)
 
     def test_safe_code_verifies_unoptimized(self):
-        for source in sorted((SOURCES / "safe").iterdir()):
-            with self.subTest(source=source.name):
-                self.assertEqual(self.findings_in(self.tools.compile(source, optimize=False)), [])
+        with UnoptimizedToolchain(self.tools.build) as tools:
+            assemblies = [tools.compile(source) for source in (SOURCES / "safe").iterdir()]
+        self.assertEqual(self.findings_in(*assemblies, status=0), [])
+
+    def test_the_sdks_safe_libraries_verify(self):
+        names = "FSharp/FSharp.Core.dll", "Roslyn/bincore/Microsoft.CodeAnalysis.VisualBasic.dll", "Newtonsoft.Json.dll"
+        self.assertEqual(self.findings_in(*(self.tools.sdk / name for name in names), status=0), [])
+
+    def test_reference_assembly_is_skipped_with_a_note(self):
+        report = self.report("verify", self.tools.reference_pack / "System.Runtime.dll", status=0)
+        self.assertIn("reference assembly", report["notes"][0])
+
+    def test_missing_reference_is_unresolved_until_it_is_given(self):
+        make = ".method public static object Make() { newobj instance void [Part]P::.ctor() ret }"
+        user = self.assemble("User", f".assembly extern Part {{}} .assembly User {{}} .class public A {{ {make} }}")
+        self.assertEqual([each[:3] for each in self.findings_in(user)], [("A::Make", 0, "unresolved")])
+        constructor = ".method public specialname rtspecialname instance void .ctor() { ldnull throw }"
+        part = self.assemble("Part", f".assembly Part {{}} .class public P {{ {constructor} }}")
+        (self.folder / "elsewhere").mkdir()
+        self.report("verify", user, "--reference", part.rename(self.folder / "elsewhere/Part.dll"), status=0)
 
     def test_faulty_il_is_reported_at_its_instruction(self):
         for source in sorted(SOURCES.glob("refused/*.il")):
             with self.subTest(source=source.name):
-                self.assert_finds(self.assemble(source), expected_in_il(source))
+                self.assert_finds(self.assemble(source.stem, source.read_text()), expected_in_il(source))
 
     def test_unsafe_csharp_is_unverifiable(self):
         source = SOURCES / "refused/unsafe_code.cs"
@@ -125,9 +144,7 @@ class VerifyTest(unittest.TestCase):
             for _ in range(1 + i // 5):
                 damaged[generator.randrange(len(damaged))] = generator.randrange(256)
             (self.folder / f"{i}.dll").write_bytes(damaged)
-        outcome = self.tools.run_ours("verify", "--format", "json", self.folder)
-        self.assertIn(outcome.status, (1, 2), outcome.stderr)
-        verdicts = {each["verdict"] for each in json.loads(outcome.stdout)["findings"]}
+        verdicts = {each[2] for each in self.findings_in(self.folder, status=2)}
         self.assertEqual(verdicts, {"invalid", "unverifiable", "unresolved"})
 
 

@@ -97,6 +97,7 @@ void chainConstructor(Frame& frame, Method& callee, const Value& receiver) {
   if (&callee.owner() != &owner && &callee.owner() != owner.baseType()) {
     frame.unverifiable("{} is not a constructor of this class or of its base class", callee.displayName());
   }
+  if (callee.owner().isDelegate()) frame.unverifiable("a delegate may only be made with newobj");
   frame.state.isThisReady = true;
 }
 
@@ -146,6 +147,9 @@ void call(Frame& frame) {
   if (frame.prefixes.isReadonly && callee.kind() != types::MethodKind::ArrayAddress) {
     frame.invalid("readonly. may prefix only a call of an array's Address");
   }
+  // Compilers build a span straight in its variable.
+  const bool isPlain = frame.prefixes.constrained == nullptr && !frame.prefixes.isTail;
+  if (isPlain && callee.isConstructor() && tryWrapInSpan(frame, callee)) return storeIndirect(frame, &callee.owner());
 
   popVariableArguments(frame, callee);
   const std::span<const Value> arguments = topOfStack(frame, contract.parameters.size());
@@ -186,7 +190,7 @@ void newObject(Frame& frame) {
   popVariableArguments(frame, constructor);
   const std::span<const Value> arguments = topOfStack(frame, contract.parameters.size() - 1);
   if (type.isDelegate()) {
-    checkDelegateConstruction(frame, type, arguments);
+    checkDelegateConstruction(frame, constructor, arguments);
   } else {
     checkArguments(frame, contract, arguments);
   }

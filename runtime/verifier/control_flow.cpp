@@ -122,6 +122,9 @@ class ControlFlow {
         return true;
       case Opcode::Endfinally: expectRegion(Regions::Kind::Cleanup, "a finally or fault"); return true;
       case Opcode::Endfilter: endFilter(); return true;
+      case Opcode::Localloc:
+        if (regions_.handlerAt(instruction.offset)) frame_.invalid("it is in a handler or a filter");
+        return false;
       case Opcode::Brtrue:
       case Opcode::Brfalse: popCondition(frame_); break;
       default:

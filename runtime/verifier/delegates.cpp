@@ -36,11 +36,27 @@ void checkBoundArgument(Frame& frame, Method& target, Type& type, const Value& b
   if (frame.before(1).opcode == Opcode::Ldftn) checkNonVirtualUse(frame, target, bound);
 }
 
+// Null unless there is just one, since the runtime calls the target with whatever any Invoke is given.
+Method* soleInvokeOf(Type& delegate) {
+  const std::span<Method* const> methods = delegate.methods();
+  const auto isInvoke = [](Method* method) { return method->name() == "Invoke"; };
+  if (std::count_if(methods.begin(), methods.end(), isInvoke) != 1) return nullptr;
+  Method* invoke = *std::find_if(methods.begin(), methods.end(), isInvoke);
+  return invoke->isStatic() || !invoke->methodArguments().empty() ? nullptr : invoke;
+}
+
+bool takesTargetAndCode(const Frame& frame, Method& constructor) {
+  const types::TypeList parameters = constructor.signature().parameters;
+  return parameters.size() == 2 && parameters[0] == &frame.core(CoreType::Object) &&
+         haveSameVerificationType(*parameters[1], frame.core(CoreType::IntPtr));
+}
+
 }  // namespace
 
-void checkDelegateConstruction(Frame& frame, Type& delegate, std::span<const Value> arguments) {
-  Method* invoke = delegate.findMethod("Invoke");
-  if (invoke == nullptr || arguments.size() != 2)
+void checkDelegateConstruction(Frame& frame, Method& constructor, std::span<const Value> arguments) {
+  Type& delegate = constructor.owner();
+  Method* invoke = soleInvokeOf(delegate);
+  if (invoke == nullptr || !takesTargetAndCode(frame, constructor))
     return frame.unverifiable("{} is not a well-formed delegate", describe(delegate));
   frame.expect(arguments[0], frame.core(CoreType::Object));
   frame.expect(arguments[1], frame.core(CoreType::IntPtr));

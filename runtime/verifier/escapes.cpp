@@ -37,10 +37,20 @@ Provenance traceEscapes(Frame& frame, Method& callee, const Contract& contract, 
     if (parameter.address <= Lifetime::Returnable) escapes.refStructAddress.join({given.lifetime, {}, given.targets});
   }
 
+  const auto isWritten = [&](size_t i) {
+    return pointsToRefStruct(arguments[i]) && parameters[i].access == Access::Writable;
+  };
   for (size_t i = 0; i < arguments.size(); i++) {
-    if (!pointsToRefStruct(arguments[i]) || parameters[i].access != Access::Writable) continue;
-    const bool isConstructed = i == 0 && isTrusted && callee.isConstructor() && parameters[i].isOut;
-    frame.storeAt(arguments[i], parameters[i].isOut ? escapes.toResult : escapes.toReferents, isConstructed);
+    if (!isWritten(i) || !parameters[i].isOut) continue;
+    frame.storeAt(arguments[i], escapes.toResult, i == 0 && isTrusted && callee.isConstructor());
+  }
+  // Another argument may lead to the same ref struct as an out one, and so show the callee what it has put there.
+  for (size_t i = 0; i < arguments.size(); i++) {
+    if (pointsToRefStruct(arguments[i]) && !parameters[i].isOut)
+      escapes.add(frame.lifetimeAt(arguments[i]), parameters[i].content);
+  }
+  for (size_t i = 0; i < arguments.size(); i++) {
+    if (isWritten(i) && !parameters[i].isOut) frame.storeAt(arguments[i], escapes.toReferents, false);
   }
 
   Type& result = *contract.result;

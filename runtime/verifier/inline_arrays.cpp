@@ -9,6 +9,7 @@
 namespace cilbridge::verifier {
 
 // Each is generic in the buffer and the element. Its body is
+//   [ldarg.0; ldind.u1; pop;]  which checks for null
 //   ldarg.0; [call Unsafe.AsRef<Buffer>;] call Unsafe.As<Buffer, Element>; [ldarg.1; call lastCall<Element>;] ret
 struct InlineArrayHelper {
   std::string_view name;
@@ -42,18 +43,21 @@ class HelperMatcher {
         parameters[0] != &both[0]->byRefType()) {
       return false;
     }
-    if (!reads(Opcode::Ldarg0) || (helper_.isReadOnly && !calls("AsRef", both.first(1))) || !calls("As", both))
-      return false;
+    if (!reads(Opcode::Ldarg0)) return false;
+    if (reads(Opcode::LdindU1) && !(reads(Opcode::Pop) && reads(Opcode::Ldarg0))) return false;
+    if ((helper_.isReadOnly && !calls("AsRef", both.first(1))) || !calls("As", both)) return false;
     if (takesNumber && !(reads(Opcode::Ldarg1) && calls(helper_.lastCall, both.last(1)))) return false;
     return reads(Opcode::Ret) && lastCallee_->signature().returnType == method_.signature().returnType &&
            (!takesNumber || parameters[1] == lastCallee_->signature().parameters.back());
   }
 
  private:
+  // Advances only over a match.
   bool reads(Opcode opcode) {
     if (last_.next >= body_.code.size()) return false;
-    last_ = metadata::decodeInstruction(body_.code, last_.next);
-    return last_.opcode == opcode;
+    const Instruction next = metadata::decodeInstruction(body_.code, last_.next);
+    if (next.opcode == opcode) last_ = next;
+    return next.opcode == opcode;
   }
 
   bool calls(std::string_view name, types::TypeList arguments) {
@@ -89,6 +93,8 @@ void recognizeInlineArrayHelper(Method& method, Contract& contract) {
   using metadata::MethodAttributes;
   const bool isInternal = (method.attributes() & MethodAttributes::kMemberAccessMask) == MethodAttributes::kAssembly;
   if (method.methodArguments().size() != 2 || !isInternal || !method.isStatic() || !method.hasBody()) return;
+  // As the implementation of a static virtual method, it could be called under another name.
+  if (!method.owner().isSealed() || !method.module()->image().methodImplsOf(method.owner().token()).empty()) return;
   for (const InlineArrayHelper& helper : kInlineArrayHelpers) {
     if (helper.name != method.name() || !HelperMatcher(method.definition(), helper).matches()) continue;
     contract.helper = &helper;

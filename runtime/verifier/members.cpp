@@ -43,6 +43,8 @@ struct Members::Caches {
   boost::unordered_flat_map<Method*, KnownMethod*> methods;
   boost::unordered_flat_map<types::Module*, bool> hasRefSafetyRules;
   boost::unordered_flat_map<Field*, bool> isPunned;
+  Method* lastMethod = nullptr;  // each call asks twice in a row
+  KnownMethod* lastKnown = nullptr;
 };
 
 Members::Members() : caches_(std::make_unique<Caches>()) {}
@@ -58,12 +60,15 @@ types::Member Members::resolve(Method& user, metadata::Token token) {
 }
 
 Members::KnownMethod& Members::know(Method& method) {
-  return *remember(caches_->methods, &method, [&] {
+  if (caches_->lastMethod == &method) return *caches_->lastKnown;
+  caches_->lastKnown = remember(caches_->methods, &method, [&] {
     const bool hasRules =
         method.kind() != types::MethodKind::Defined ||
         remember(caches_->hasRefSafetyRules, method.module(), [&] { return hasRefSafetyRules(*method.module()); });
     return caches_->arena.make<KnownMethod>(readContract(method, hasRules, caches_->arena));
   });
+  caches_->lastMethod = &method;
+  return *caches_->lastKnown;
 }
 
 const Contract& Members::contractOf(Method& method) { return know(method).contract; }

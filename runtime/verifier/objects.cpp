@@ -32,6 +32,10 @@ bool isBoxElided(const Frame& frame) {
   return next.opcode == Opcode::Brtrue || next.opcode == Opcode::Brfalse || next.opcode == Opcode::UnboxAny;
 }
 
+bool isConstrainedToStruct(Type& parameter) {
+  return (parameter.parameterAttributes() & metadata::GenericParamAttributes::kNotNullableValueTypeConstraint) != 0;
+}
+
 Type& boxableOperand(Frame& frame) {
   Type& type = frame.typeOperand();
   if (isUnmanagedPointer(type)) frame.unverifiable("the unmanaged pointer {} has no box", describe(type));
@@ -100,6 +104,8 @@ void unbox(Frame& frame) {
   if (frame.instruction.opcode == Opcode::UnboxAny) return frame.push(valueOf(type, boxed.provenance));
   if (type.isReferenceType()) frame.invalid("{} is not a value type", describe(type));
   if (mayBeRefStruct(type)) frame.unverifiable("the ref struct {} has no box", describe(type));
+  if (type.isGenericParameter() && !isConstrainedToStruct(type))
+    frame.unverifiable("{} may be a reference type or a Nullable, which no box holds", describe(type));
   // A Nullable is not in the box, so it is made in the frame.
   frame.push(addressOf(type, {type.isNullable() ? Lifetime::Local : Lifetime::Lasting, Access::Controlled}));
 }

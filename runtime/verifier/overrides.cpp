@@ -1,41 +1,148 @@
 #include "runtime/verifier/overrides.h"
 
+#include <algorithm>
+
+#include "metadata/error.h"
 #include "metadata/image.h"
+#include "runtime/types/assignability.h"
 #include "runtime/types/virtual_methods.h"
 
 namespace cilbridge::verifier {
 
 namespace {
 
-void checkAgainst(Frame& frame, Method& overridden) {
+constexpr size_t kMaxOverridden = 4096;
+
+// A method's type parameter, with its constraints in terms of the method's owner and of other parameters.
+struct ConstrainedParameter {
+  ConstrainedParameter(Method& method, size_t index, types::TypeList names) {
+    Type& parameter = *method.definition().methodArguments()[index];
+    flags = parameter.parameterAttributes();
+    for (Type* bound : parameter.parameterConstraints())
+      bounds.push_back(&bound->substitute({method.owner().typeArguments(), names}));
+  }
+
+  bool has(uint32_t flag) const { return (flags & flag) != 0; }
+
+  template <class Predicate>
+  bool hasBound(Predicate predicate) const {
+    return std::any_of(bounds.begin(), bounds.end(), [&](Type* bound) { return predicate(*bound); });
+  }
+
+  uint32_t flags;
+  std::vector<Type*> bounds;
+};
+
+// ECMA-335 II.9.9: whatever suits the overridden method's type parameter must suit the overrider's.
+bool implies(const ConstrainedParameter& declared, const ConstrainedParameter& actual, types::TypeSystem& system) {
+  using Flags = metadata::GenericParamAttributes;
+  const auto admitsOnlyClasses = [&](Type& bound) {
+    return !bound.isGenericParameter() && bound.isReferenceType() && !bound.isInterface() &&
+           !types::isCompatibleWith(system.core(CoreType::Enum), bound);
+  };
+  const bool isClass = declared.has(Flags::kReferenceTypeConstraint) || declared.hasBound(admitsOnlyClasses);
+  const bool isStruct = declared.has(Flags::kNotNullableValueTypeConstraint) ||
+                        declared.hasBound([](Type& bound) { return bound.isValueType() && !bound.isNullable(); });
+  const bool isConstructible = isStruct || declared.has(Flags::kDefaultConstructorConstraint);
+  if ((actual.has(Flags::kReferenceTypeConstraint) && !isClass) ||
+      (actual.has(Flags::kNotNullableValueTypeConstraint) && !isStruct) ||
+      (actual.has(Flags::kDefaultConstructorConstraint) && !isConstructible) ||
+      (declared.has(Flags::kAllowByRefLike) && !actual.has(Flags::kAllowByRefLike))) {
+    return false;
+  }
+  return !actual.hasBound([&](Type& needed) {
+    if (&needed == &system.core(CoreType::Object) || (isStruct && &needed == &system.core(CoreType::ValueType)))
+      return false;
+    return !declared.hasBound([&](Type& known) { return types::isCompatibleWith(known, needed); });
+  });
+}
+
+bool acceptsTypeArgumentsOf(Method& method, Method& overridden) {
+  const types::TypeList names = method.definition().methodArguments();
+  if (names.size() != overridden.methodArguments().size()) return false;
+  for (size_t i = 0; i < names.size(); i++) {
+    if (!implies({overridden, i, names}, {method, i, names}, method.owner().system())) return false;
+  }
+  return true;
+}
+
+void checkAgainst(Frame& frame, Method& method, Method& overridden) {
+  const auto name = [&] { return &method == &frame.method ? "the method" : "the inherited " + method.displayName(); };
+  if (!acceptsTypeArgumentsOf(method, overridden))
+    frame.unverifiable("{} asks more of its type arguments than {} does", name(), overridden.displayName());
+  const Contract& actual = frame.members.contractOf(method);
   const Contract& declared = frame.members.contractOf(overridden);
-  const size_t count = frame.contract.parameters.size();
-  if (declared.parameters.size() == count && !honours(frame.contract, declared, count)) {
-    frame.unverifiable("the method does more with its references than {} allows", overridden.displayName());
-  }
+  if (declared.parameters.size() == actual.parameters.size() && !honours(actual, declared, actual.parameters.size()))
+    frame.unverifiable("{} does more with its references than {} allows", name(), overridden.displayName());
 }
 
-void checkExplicitOverrides(Frame& frame) {
-  const metadata::Image& image = frame.method.module()->image();
-  for (const metadata::Token token : image.methodImplsOf(frame.method.owner().token())) {
-    const metadata::MethodImplRow row = image.methodImpl(token);
-    const bool mayBeOurs = row.body == frame.method.token() || row.body.table() == metadata::Table::MemberRef;
-    if (!mayBeOurs || frame.resolve(row.body) != types::Member(&frame.method)) continue;
-    checkAgainst(frame, frame.method.module()->resolveMethod(row.declaration, frame.method.genericContext()));
+// The methods that one stands in for, directly or through others. Those others may never be verified.
+class Overridden {
+ public:
+  Overridden(Members& members, Method& method) : members_(members), found_{&method} {
+    for (; next_ < found_.size(); next_++) {
+      Method& overrider = found_[next_]->definition();
+      addExplicit(overrider);
+      if (overrider.isVirtual() && !overrider.owner().isInterface()) addImplicit(overrider);
+    }
   }
-}
 
-void checkImplicitOverrides(Frame& frame) {
-  Method& method = frame.method;
-  Type& owner = method.owner();
-  if (Type* base = owner.baseType(); base != nullptr && method.slot() < types::virtualSlotCount(*base)) {
-    checkAgainst(frame, types::methodInSlot(*base, method.slot()));
+  std::span<Method* const> all() const { return std::span(found_).subspan(1); }
+
+ private:
+  void add(Method& overridden) {
+    if (overridden.kind() != types::MethodKind::Defined) fail(ErrorKind::BadImage, "an array's method is overridden");
+    Type& owner = overridden.owner().substitute({found_[next_]->owner().typeArguments(), {}});
+    Method* method = &owner.methodFor(overridden.definition());
+    if (std::find(found_.begin(), found_.end(), method) != found_.end()) return;
+    if (found_.size() == kMaxOverridden)
+      fail(ErrorKind::NotSupported, "the method overrides too many others to be verified");
+    found_.push_back(method);
   }
-  for (Type* implemented : owner.interfaces()) {
-    for (Method* declared : implemented->methods()) {
-      if (declared->name() != method.name() || !declared->isVirtual()) continue;
-      Method* implementation = types::findImplementation(owner, *declared);
-      if (implementation != nullptr && &implementation->definition() == &method) checkAgainst(frame, *declared);
+
+  void addExplicit(Method& method) {
+    const metadata::Image& image = method.module()->image();
+    for (const metadata::Token token : image.methodImplsOf(method.owner().token())) {
+      const metadata::MethodImplRow row = image.methodImpl(token);
+      if (row.body != method.token()) {
+        if (row.body.table() != metadata::Table::MemberRef) continue;
+        if (members_.resolve(method, row.body) != types::Member(&method)) continue;
+      }
+      add(method.module()->resolveMethod(row.declaration, method.genericContext()));
+    }
+  }
+
+  void addImplicit(Method& method) {
+    Type& owner = method.owner();
+    if (Type* base = owner.baseType(); base != nullptr && method.slot() < types::virtualSlotCount(*base)) {
+      add(types::methodInSlot(*base, method.slot()));
+    }
+    for (Type* implemented : owner.interfaces()) {
+      for (Method* declared : implemented->methods()) {
+        if (declared->name() != method.name() || !declared->isVirtual()) continue;
+        Method* implementation = types::findImplementation(owner, *declared);
+        if (implementation != nullptr && &implementation->definition() == &method) add(*declared);
+      }
+    }
+  }
+
+  Members& members_;
+  std::vector<Method*> found_;
+  size_t next_ = 0;  // the one whose own overrides are being added
+};
+
+// A base class cannot know of the interfaces that an heir implements with its methods. The heir's constructors answer
+// for that, since no such object exists without one.
+void checkInheritedImplementations(Frame& frame) {
+  Type& owner = frame.method.owner();
+  if (owner.isValueType() || owner.baseType() == nullptr || owner.baseType()->baseType() == nullptr) return;
+  types::Module& module = *owner.module();
+  for (const metadata::Token row : module.image().interfaceImplsOf(owner.token())) {
+    const metadata::Token listed = module.image().interfaceImpl(row).interface;
+    for (Method* declared : module.resolveTypeUnchecked(listed, frame.method.genericContext()).methods()) {
+      Method* implementation = declared->isVirtual() ? types::findImplementation(owner, *declared) : nullptr;
+      if (implementation != nullptr && &implementation->owner() != &owner)
+        checkAgainst(frame, *implementation, *declared);
     }
   }
 }
@@ -43,9 +150,13 @@ void checkImplicitOverrides(Frame& frame) {
 }  // namespace
 
 void checkOverrides(Frame& frame) {
-  if (!frame.contract.movesAddresses || frame.finding) return;
-  if (frame.method.isVirtual() || frame.method.isStatic()) checkExplicitOverrides(frame);
-  if (frame.method.isVirtual() && !frame.method.owner().isInterface()) checkImplicitOverrides(frame);
+  Method& method = frame.method;
+  if (frame.finding) return;
+  if (method.isConstructor()) return checkInheritedImplementations(frame);
+  const bool mayBreakContract = frame.contract.movesAddresses || !method.methodArguments().empty();
+  if (!mayBreakContract || !(method.isVirtual() || method.isStatic())) return;
+  const Overridden overridden(frame.members, method);
+  for (Method* declared : overridden.all()) checkAgainst(frame, method, *declared);
 }
 
 }  // namespace cilbridge::verifier

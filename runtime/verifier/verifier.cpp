@@ -9,10 +9,9 @@ namespace cilbridge::verifier {
 
 namespace {
 
-bool hasIl(const types::Method& method) {
+bool isNativeCode(const types::Method& method) {
   using metadata::MethodImplAttributes;
-  return method.hasBody() &&
-         (method.implAttributes() & MethodImplAttributes::kCodeTypeMask) == MethodImplAttributes::kIl;
+  return (method.implAttributes() & MethodImplAttributes::kCodeTypeMask) == MethodImplAttributes::kNative;
 }
 
 std::optional<Finding> verifyFrame(Frame& frame) {
@@ -54,7 +53,8 @@ Verifier::~Verifier() = default;
 
 std::optional<Finding> Verifier::verify(types::Method& method) {
   types::Method& definition = method.definition();
-  if (!hasIl(definition)) return std::nullopt;
+  if (isNativeCode(definition)) return Finding{Verdict::Unverifiable, 0, "the method is native code"};
+  if (!definition.hasBody()) return std::nullopt;
   try {
     // The compiler's helpers for inline arrays are judged where they are called.
     if (members_->contractOf(definition).helper != nullptr) return std::nullopt;

@@ -44,7 +44,7 @@ class Verifier {
   Verifier(const Verifier&) = delete;
   Verifier& operator=(const Verifier&) = delete;
 
-  // Nothing if the method verifies or has no IL. Otherwise what makes it invalid or unresolved, or failing that its
+  // Nothing if the method verifies or has no code. Otherwise what makes it invalid or unresolved, or failing that its
   // first unverifiable instruction. The definition is verified, so the answer holds for every instantiation.
   std::optional<Finding> verify(types::Method& method);
 

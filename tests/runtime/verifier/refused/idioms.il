@@ -25,6 +25,30 @@
   }
 }
 
+.class public abstract sealed CheckingHelpers extends [System.Runtime]System.Object {
+  .method assembly static !!1& InlineArrayFirstElementRef<B, E>(!!0& buffer) {
+    ldarg.0
+    ldind.u1
+    pop
+    ldarg.0
+    call !!1& [System.Runtime]System.Runtime.CompilerServices.Unsafe::As<!!0, !!1>(!!0&)
+    ret
+  }
+}
+
+.class public interface abstract IReach {
+  .method public static abstract virtual !!1& Reach<B, E>(!!0& buffer) { }
+}
+
+.class public sealed Disguised extends [System.Runtime]System.Object implements IReach {
+  .method assembly static !!1& InlineArrayFirstElementRef<B, E>(!!0& buffer) {
+    .override method !!1& IReach::Reach<[2]>(!!0&)
+    ldarg.0
+    call !!1& [System.Runtime]System.Runtime.CompilerServices.Unsafe::As<!!0, !!1>(!!0&)  // expect unverifiable: Unsafe::As is not type safe
+    ret
+  }
+}
+
 .data EIGHT_BYTES = int64(1)
 
 .class public abstract sealed Cases extends [System.Runtime]System.Object {
@@ -126,6 +150,37 @@
     ldsflda int64 Cases::data
     ldc.i4.3
     newobj instance void valuetype [System.Runtime]System.ReadOnlySpan`1<int32>::.ctor(void*, int32)  // expect unverifiable: the span may be longer than its memory
+    ret
+  }
+  .method public static void InPlacePastData() {
+    .locals init (valuetype [System.Runtime]System.ReadOnlySpan`1<int32> s)
+    ldloca.s 0
+    ldsflda int64 Cases::data
+    ldc.i4.3
+    call instance void valuetype [System.Runtime]System.ReadOnlySpan`1<int32>::.ctor(void*, int32)  // expect unverifiable: the span may be longer than its memory
+    ret
+  }
+  .method public static void InWrongPlace() {
+    .locals init (int32 n)
+    ldloca.s 0
+    ldsflda int64 Cases::data
+    ldc.i4.2
+    call instance void valuetype [System.Runtime]System.ReadOnlySpan`1<int32>::.ctor(void*, int32)  // expect unverifiable: found System.Int32&
+    ret
+  }
+  .method public static void InHandler() {
+    .locals init (valuetype [System.Runtime]System.Span`1<int32> s)
+    .try {
+      leave.s DONE
+    } finally {
+      ldc.i4.4
+      localloc  // expect invalid: it is in a handler
+      ldc.i4.1
+      newobj instance void valuetype [System.Runtime]System.Span`1<int32>::.ctor(void*, int32)
+      stloc.0
+      endfinally
+    }
+  DONE:
     ret
   }
   .method public static valuetype [System.Runtime]System.Span`1<int32> WritableData() {

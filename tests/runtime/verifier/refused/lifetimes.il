@@ -144,6 +144,34 @@
     ldloc.1
     ret  // expect unverifiable: ret: a reference into this method's frame escapes
   }
+  .method public static void Relay([out] valuetype [System.Runtime]System.Span`1<int32>& a, valuetype [System.Runtime]System.Span`1<int32>& b, valuetype [System.Runtime]System.Span`1<int32>& c, int32& n) {
+    ldarg.0
+    ldarg.3
+    newobj instance void valuetype [System.Runtime]System.Span`1<int32>::.ctor(!0&)
+    stobj valuetype [System.Runtime]System.Span`1<int32>
+    ldarg.2
+    ldarg.1
+    cpobj valuetype [System.Runtime]System.Span`1<int32>
+    ret
+  }
+  .method public static void OutUnderAnotherName(valuetype [System.Runtime]System.Span`1<int32>& callers) {
+    .locals init (int32 n, valuetype [System.Runtime]System.Span`1<int32> s)
+    ldloca.s 1
+    ldloca.s 1
+    ldarg.0
+    ldloca.s 0
+    call void Cases::Relay(valuetype [System.Runtime]System.Span`1<int32>&, valuetype [System.Runtime]System.Span`1<int32>&, valuetype [System.Runtime]System.Span`1<int32>&, int32&)  // expect unverifiable: escapes into a ref struct of the caller's
+    ret
+  }
+  .method public static void OutApart(valuetype [System.Runtime]System.Span`1<int32>& callers) {
+    .locals init (int32 n, valuetype [System.Runtime]System.Span`1<int32> s)
+    ldloca.s 1
+    ldarg.0
+    ldarg.0
+    ldloca.s 0
+    call void Cases::Relay(valuetype [System.Runtime]System.Span`1<int32>&, valuetype [System.Runtime]System.Span`1<int32>&, valuetype [System.Runtime]System.Span`1<int32>&, int32&)
+    ret
+  }
   .method public static void IntoCallers(valuetype [System.Runtime]System.Span`1<int32>& s) {
     .locals init (int32 n)
     ldarg.0
@@ -247,5 +275,30 @@
   .method public virtual instance int32& Choose(int32& n) {
     ldarg.1  // expect unverifiable: than Strict::Choose allows
     ret
+  }
+}
+
+.class public abstract LooseAbstract extends Strict {
+  .method public abstract virtual instance int32& Choose(int32& n) { }
+}
+
+.class public LooseHeir extends LooseAbstract {
+  .method public virtual instance int32& Choose(int32& n) {
+    ldarg.1  // expect unverifiable: than Strict::Choose allows
+    ret
+  }
+}
+
+.class public Unaware extends [System.Runtime]System.Object {
+  .method public newslot virtual instance int32& Pick(int32& n) {
+    ldarg.1
+    ret
+  }
+}
+
+.class public Inherits extends Unaware implements IPicker {
+  .method public specialname rtspecialname instance void .ctor() {
+    ldnull  // expect unverifiable: the inherited Unaware::Pick does more with its references than IPicker::Pick allows
+    throw
   }
 }

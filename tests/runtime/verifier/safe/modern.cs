@@ -114,6 +114,19 @@ class Lazily(int captured, int passed, object source) : ArrayStore(source is int
   protected override void Changed() { Look(this); base.Changed(); }
 }
 
+abstract class Sorter<U> {
+  public abstract void Sort<T>(T item) where T : U;
+  public virtual void Pair<T, V>(T a, V b) where T : V, IComparable<U>, new() where V : class { }
+}
+class TextSorter : Sorter<string> { public override void Sort<T>(T item) { } public override void Pair<T, V>(T a, V b) { } }
+class IntSorter : Sorter<int> { public override void Sort<T>(T item) { } }
+class MaybeSorter : Sorter<int?> { public override void Sort<T>(T item) { } }
+class AnySorter : Sorter<object> { public override void Sort<T>(T item) { } }
+class ArraySorter<W> : Sorter<W[]> { public override void Sort<T>(T item) { } }
+class StreamSorter<W> : Sorter<W> where W : Stream { public override void Sort<T>(T item) { } }
+class ClassSorter<W> : Sorter<W> where W : class { public override void Sort<T>(T item) { } }
+class StructSorter<W> : Sorter<W> where W : struct { public override void Sort<T>(T item) { } }
+
 static class Extensions {
   public static int Twice(this string text) => 2 * text.Length;
   public static ref int Left(this ref Pair pair) => ref pair.First;
@@ -165,6 +178,7 @@ static class Spans {
   static ReadOnlySpan<int> Primes => [2, 3, 5, 7];
   static ReadOnlySpan<bool> Flags => new[] { true, false };
   static ReadOnlySpan<Colour> Colours => [Colour.Red, Colour.Green];
+  static int Digit(int n) { ReadOnlySpan<byte> digits = "0123"u8; return n < digits.Length ? digits[n] : 0; }
   static int Sum(params ReadOnlySpan<int> numbers) { int sum = 0; foreach (int n in numbers) sum += n; return sum; }
   static string[] Keep(params ReadOnlySpan<string> words) => [.. words];
   static ReadOnlySpan<char> Trimmed(string text, int n) => text.AsSpan(Sum([1, n]) * 0).Trim([(char)32, (char)9]);
