@@ -36,6 +36,8 @@ types::Assembly* Loader::load(types::LoadContext& context, const metadata::Assem
 
 types::Assembly* Loader::resolveMissing(types::LoadContext& context, const metadata::AssemblyName& wanted,
                                         types::Assembly* /*requester*/) {
+  const std::lock_guard hold(bindingMutex_);
+  if (types::Assembly* justLoaded = load(context, wanted)) return justLoaded;
   const std::optional<References::File> file = references_.find(wanted.name, home_);
   if (!file) return nullptr;
   const std::string& framework = references_.resolver().coreFramework().directory;

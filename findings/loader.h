@@ -1,5 +1,6 @@
 #pragma once
 
+#include <mutex>
 #include <string>
 
 #include "findings/references.h"
@@ -24,6 +25,7 @@ class Loader final : private types::BindingHooks {
 
   References& references_;
   const Folder& home_;
+  std::mutex bindingMutex_;  // several threads may use the type system, but only one a package
   types::TypeSystem system_;
 };
 

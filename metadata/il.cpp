@@ -37,6 +37,11 @@ int32_t switchDisplacement(const Instruction& instruction, uint32_t index) {
   return displacement;
 }
 
+// Out of line, so that reading an operand stays small enough to inline.
+[[noreturn, gnu::noinline]] void failTruncated(uint32_t offset) {
+  fail(ErrorKind::InvalidProgram, "IL_{:04x}: the instruction runs past the end of the code", offset);
+}
+
 // Reads at Instruction::next and advances it.
 class InstructionDecoder {
  public:
@@ -94,9 +99,7 @@ class InstructionDecoder {
   }
 
   const uint8_t* take(size_t size) {
-    if (instruction_.next + size > code_.size()) {
-      fail(ErrorKind::InvalidProgram, "IL_{:04x}: the instruction runs past the end of the code", instruction_.offset);
-    }
+    if (instruction_.next + size > code_.size()) failTruncated(instruction_.offset);
     return code_.data() + std::exchange(instruction_.next, static_cast<uint32_t>(instruction_.next + size));
   }
 
@@ -113,6 +116,34 @@ class InstructionDecoder {
 
 constexpr int distance(Opcode from, Opcode to) { return static_cast<int>(to) - static_cast<int>(from); }
 constexpr Opcode advanced(Opcode opcode, int steps) { return static_cast<Opcode>(static_cast<int>(opcode) + steps); }
+
+struct GeneralForm {
+  Opcode opcode = Opcode::Nop;
+  int impliedOperand = 0;
+};
+
+// The short forms are encoded in the same order as the long ones.
+constexpr GeneralForm generalFormOf(Opcode opcode) {
+  using enum Opcode;
+  const auto within = [opcode](Opcode first, Opcode last) { return opcode >= first && opcode <= last; };
+  if (within(Ldarg0, Ldarg3)) return {Ldarg, distance(Ldarg0, opcode)};
+  if (within(Ldloc0, Ldloc3)) return {Ldloc, distance(Ldloc0, opcode)};
+  if (within(Stloc0, Stloc3)) return {Stloc, distance(Stloc0, opcode)};
+  if (within(LdcI4M1, LdcI4_8)) return {LdcI4, distance(LdcI4_0, opcode)};
+  if (within(LdargS, StlocS)) return {advanced(Ldarg, distance(LdargS, opcode))};
+  if (within(BrS, BltUnS)) return {advanced(Br, distance(BrS, opcode))};
+  if (opcode == LdcI4S) return {LdcI4};
+  return {opcode == LeaveS ? Leave : opcode};
+}
+
+constexpr auto kGeneralForms = [] {
+  std::array<GeneralForm, kOpcodeInfos.size()> forms{};
+#define CILBRIDGE_OPCODE(identifier, encoding, name, operand) \
+  forms[slotOf(encoding)] = generalFormOf(Opcode::identifier);
+#include "metadata/opcodes.def"
+#undef CILBRIDGE_OPCODE
+  return forms;
+}();
 
 }  // namespace
 
@@ -136,31 +167,15 @@ Instruction decodeInstruction(std::span<const uint8_t> code, uint32_t offset) {
 }
 
 Instruction canonical(Instruction instruction) {
-  const Opcode opcode = instruction.opcode;
-  const auto within = [opcode](Opcode first, Opcode last) { return opcode >= first && opcode <= last; };
-  const auto expand = [&](Opcode general, Opcode zeroForm) {
-    instruction.opcode = general;
-    instruction.integer = distance(zeroForm, opcode);
-  };
-  // The short forms are encoded in the same order as the long ones.
-  if (within(Opcode::Ldarg0, Opcode::Ldarg3)) {
-    expand(Opcode::Ldarg, Opcode::Ldarg0);
-  } else if (within(Opcode::Ldloc0, Opcode::Ldloc3)) {
-    expand(Opcode::Ldloc, Opcode::Ldloc0);
-  } else if (within(Opcode::Stloc0, Opcode::Stloc3)) {
-    expand(Opcode::Stloc, Opcode::Stloc0);
-  } else if (within(Opcode::LdcI4M1, Opcode::LdcI4_8)) {
-    expand(Opcode::LdcI4, Opcode::LdcI4_0);
-  } else if (within(Opcode::LdargS, Opcode::StlocS)) {
-    instruction.opcode = advanced(Opcode::Ldarg, distance(Opcode::LdargS, opcode));
-  } else if (within(Opcode::BrS, Opcode::BltUnS)) {
-    instruction.opcode = advanced(Opcode::Br, distance(Opcode::BrS, opcode));
-  } else if (opcode == Opcode::LdcI4S) {
-    instruction.opcode = Opcode::LdcI4;
-  } else if (opcode == Opcode::LeaveS) {
-    instruction.opcode = Opcode::Leave;
-  }
-  return instruction;
+  const GeneralForm form = kGeneralForms[slotOf(static_cast<uint32_t>(instruction.opcode))];
+  return {instruction.offset,
+          instruction.next,
+          form.opcode,
+          instruction.integer + form.impliedOperand,
+          instruction.real,
+          instruction.token,
+          instruction.switchCount,
+          instruction.switchTable};
 }
 
 }  // namespace cilbridge::metadata

@@ -1,6 +1,11 @@
 #include <fmt/core.h>
 
+#include <atomic>
+#include <future>
+#include <thread>
+
 #include "host/cli/tools/tools.h"
+#include "metadata/custom_attribute.h"
 #include "metadata/error.h"
 #include "runtime/types/method.h"
 #include "runtime/types/module.h"
@@ -27,6 +32,7 @@ std::string nameOfMethod(const metadata::Image& image, Token method) {
 
 std::optional<verifier::Finding> verifyMethod(verifier::Verifier& verifier, types::Module& module, Token token) {
   try {
+    if (module.image().methodDef(token).rva == 0) return std::nullopt;
     return verifier.verify(module.resolveMethod(token));
   } catch (const Error& error) {
     return verifier::findingFor(error, 0);
@@ -48,14 +54,40 @@ findings::Finding toReported(const verifier::Finding& found, const std::string& 
   };
 }
 
+// By MethodDef row, from 0. Threads share the type system, and take neighbouring methods, which name the same things.
+std::vector<std::optional<verifier::Finding>> verifyMethods(types::Module& module) {
+  constexpr uint32_t kBatchSize = 512;
+  constexpr uint32_t kMaxThreads = 8;
+  const uint32_t count = module.image().rowCount(metadata::Table::MethodDef);
+  std::vector<std::optional<verifier::Finding>> results(count);
+  std::atomic<uint32_t> nextBatch = 0;
+  const auto work = [&] {
+    verifier::Verifier verifier;
+    for (uint32_t start = 0; (start = nextBatch.fetch_add(kBatchSize)) < count;) {
+      for (uint32_t i = start; i < std::min(start + kBatchSize, count); i++) {
+        results[i] = verifyMethod(verifier, module, {metadata::Table::MethodDef, i + 1});
+      }
+    }
+  };
+  std::vector<std::future<void>> others;
+  const uint32_t threadCount = std::min({std::thread::hardware_concurrency(), count / kBatchSize, kMaxThreads});
+  for (uint32_t i = 1; i < threadCount; i++) others.push_back(std::async(std::launch::async, work));
+  work();
+  for (std::future<void>& other : others) other.get();
+  return results;
+}
+
 void verifyAssembly(findings::Subject& subject) {
   const metadata::Image& image = subject.image();
-  verifier::Verifier verifier;
+  if (image.rowCount(metadata::Table::MethodDef) == 0) return;
+  if (metadata::hasAttribute(image, {metadata::Table::Assembly, 1}, "System.Runtime.CompilerServices",
+                             "ReferenceAssemblyAttribute")) {
+    return subject.note("not verified, since it is a reference assembly, whose code is not meant to run");
+  }
+  const auto results = verifyMethods(subject.assembly().manifestModule());
   for (const Token token : image.rows(metadata::Table::MethodDef)) {
-    if (image.methodDef(token).rva == 0) continue;
-    if (const auto found = verifyMethod(verifier, subject.assembly().manifestModule(), token)) {
+    if (const auto& found = results[token.row() - 1])
       subject.report(toReported(*found, nameOfMethod(image, token), token));
-    }
   }
 }
 
