@@ -1,6 +1,8 @@
 #pragma once
 
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "inspector/output.h"
 #include "metadata/image.h"
@@ -20,5 +22,12 @@ bool writeTypes(const metadata::Image& image, std::string_view name, Output& out
 bool writeIl(const metadata::Image& image, std::string_view name, Output& output);
 // The rows of ECMA-335 II.22. The name is a table's, in any case.
 bool writeTables(const metadata::Image& image, std::string_view name, Output& output);
+
+// What the listing in JSON shares with these.
+std::string entryPointText(const metadata::Image& image);
+std::vector<std::string> manifestAttributes(const metadata::Image& image);
+std::string homeOf(const metadata::Image& image, metadata::Token fileOrAssemblyRef);
+std::vector<metadata::Table> selectTables(const metadata::Tables& tables, std::string_view name);
+std::vector<std::string_view> columnNamesOf(metadata::Table table);
 
 }  // namespace cilbridge::inspector

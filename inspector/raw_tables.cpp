@@ -88,16 +88,30 @@ void writeTable(const metadata::Tables& tables, Table table, Output& output) {
 
 }  // namespace
 
-bool writeTables(const metadata::Image& image, std::string_view name, Output& output) {
-  const metadata::Tables tables(image.metadataBytes(), image.path());
-  bool isFound = false;
+std::vector<Table> selectTables(const metadata::Tables& tables, std::string_view name) {
+  std::vector<Table> chosen;
   for (size_t number = 0; number < metadata::kTableCount; ++number) {
     const auto table = static_cast<Table>(number);
-    if (name.empty() ? tables.rowCount(table) == 0 : !equalsIgnoringCase(name, tableName(table))) continue;
-    writeTable(tables, table, output);
-    isFound = true;
+    if (name.empty() ? tables.rowCount(table) != 0 : equalsIgnoringCase(name, tableName(table)))
+      chosen.push_back(table);
   }
-  return isFound;
+  return chosen;
+}
+
+std::vector<std::string_view> columnNamesOf(Table table) {
+  const std::string_view all = kColumnNames.at(static_cast<size_t>(table));
+  std::vector<std::string_view> names;
+  for (size_t start = 0; start < all.size(); start += names.back().size() + 1) {
+    names.push_back(all.substr(start, all.find(' ', start) - start));
+  }
+  return names;
+}
+
+bool writeTables(const metadata::Image& image, std::string_view name, Output& output) {
+  const metadata::Tables tables(image.metadataBytes(), image.path());
+  const std::vector<Table> chosen = selectTables(tables, name);
+  for (const Table table : chosen) writeTable(tables, table, output);
+  return !chosen.empty();
 }
 
 }  // namespace cilbridge::inspector

@@ -46,11 +46,6 @@ std::string attributeText(const metadata::Image& image, Token attribute) {
   }
 }
 
-std::string homeOf(const metadata::Image& image, Token implementation) {
-  if (implementation.table() == Table::File) return fmt::format("file {}", image.file(implementation).name);
-  return fmt::format("assembly {}", image.assemblyRef(implementation).name);
-}
-
 void writeFormat(const metadata::Image& image, Output& output) {
   using F = metadata::CliFlags;
   const std::string words = flagWords(image.cliFlags(), {{"il-only", F::kIlOnly},
@@ -88,20 +83,33 @@ void listAllTypes(const Names& names, const Outline& outline, Output& output) {
 
 }  // namespace
 
+std::string homeOf(const metadata::Image& image, Token fileOrAssemblyRef) {
+  if (fileOrAssemblyRef.table() == Table::File) return fmt::format("file {}", image.file(fileOrAssemblyRef).name);
+  return fmt::format("assembly {}", image.assemblyRef(fileOrAssemblyRef).name);
+}
+
+std::string entryPointText(const metadata::Image& image) {
+  const Token entry = image.entryPoint();
+  return entry.table() == Table::File ? homeOf(image, entry) : Names(image).method(entry);
+}
+
+std::vector<std::string> manifestAttributes(const metadata::Image& image) {
+  std::vector<std::string> texts;
+  for (const Table parent : {Table::Assembly, Table::Module}) {
+    for (const Token attribute : image.customAttributesOf({parent, 1}))
+      texts.push_back(attributeText(image, attribute));
+  }
+  return texts;
+}
+
 void writeManifest(const metadata::Image& image, Output& output) {
   output.write("Manifest");
   if (image.isAssembly()) output.line("  assembly     {}", metadata::AssemblyName::ofAssembly(image).displayName());
   output.line("  module       {}, MVID {}", image.module().name, guidText(image.mvid()));
   writeFormat(image, output);
-  if (const Token entry = image.entryPoint(); !entry.isNil()) {
-    output.line("  entry point  {}", entry.table() == Table::File ? homeOf(image, entry) : Names(image).method(entry));
-  }
+  if (!image.entryPoint().isNil()) output.line("  entry point  {}", entryPointText(image));
   for (const Token file : image.rows(Table::File)) output.line("  file         {}", image.file(file).name);
-  for (const Table parent : {Table::Assembly, Table::Module}) {
-    for (const Token attribute : image.customAttributesOf({parent, 1})) {
-      output.line("  attribute    {}", attributeText(image, attribute));
-    }
-  }
+  for (const std::string& attribute : manifestAttributes(image)) output.line("  attribute    {}", attribute);
 }
 
 void writeReferences(const metadata::Image& image, Output& output) {

@@ -63,6 +63,21 @@ class InspectTest(LibraryTest):
             self.assertIn(part, text)
         self.assertNotIn("Person", self.inspect(self.subject, "--type", "Shelf+Slot"))
 
+    def test_json(self):
+        [shown] = self.report("inspect", self.subject, status=0)["assemblies"]
+        self.assertEqual(shown["manifest"]["entryPoint"], "void Sample.Program::Main()")
+        self.assertEqual((shown["references"]["modules"], shown["resources"]), (["libc"], []))
+        [level] = [each for each in shown["types"] if each["name"] == "Sample.Level"]
+        declaration = ".field public static literal valuetype Sample.Level High = uint8(200)"
+        self.assertIn({"kind": "field", "name": "High", "declaration": declaration}, level["members"])
+
+        options = "--table=ModuleRef", "--il=Twice"
+        first, _ = self.report("inspect", self.subject, self.subject, *options, status=0)["assemblies"]
+        self.assertEqual(first["tables"], [{"name": "ModuleRef", "columns": ["Name"], "rows": [["libc"]]}])
+        self.assertEqual(first["il"], self.inspect(self.subject, "--il=Twice"))
+        self.assertEqual(self.report("inspect", self.folder / "absent.dll", status=2), {"assemblies": []})
+        self.assert_refused(["inspect", self.subject, "--format", "sarif"], "not text or json")
+
     def test_resources_and_forwarders(self):
         resources = self.inspect(self.tools.framework / "System.Private.CoreLib.dll", "--resources")
         self.assertRegex(resources, r"System.Private.CoreLib.Strings.resources: public, \d+ bytes")
@@ -70,7 +85,9 @@ class InspectTest(LibraryTest):
         self.assertIn("System.Object is in assembly System.Private.CoreLib", types)
 
     def test_raw_tables(self):
-        self.assertEqual(self.inspect(self.subject, "--table", "moduleref"), 'Table ModuleRef, 1 row: Name\n  1: "libc"\n')
+        self.assertEqual(
+            self.inspect(self.subject, "--table", "moduleref"), 'Table ModuleRef, 1 row: Name\n  1: "libc"\n'
+        )
         self.assertRegex(self.inspect("--tables", self.subject), r'"Level" "Sample" TypeRef\[\d+\] Field\[\d+\]')
         self.assert_refused(["inspect", self.subject, "--table", "Nonsense"], "no table called 'Nonsense'")
 
