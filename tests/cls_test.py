@@ -24,6 +24,11 @@ KNOWN_IN_FRAMEWORK = {
     (20, "System.Text.Encodings.Web.TextEncoder.TryEncodeUnicodeScalar"),
     (38, "System.Diagnostics.Tracing.EventSource.Write"),
 }
+PROJECT = """<Project Sdk="Microsoft.NET.Sdk">
+  <PropertyGroup><TargetFramework>net10.0</TargetFramework><RunAnalyzers>false</RunAnalyzers></PropertyGroup>
+  <Import Project="$(Targets)" />
+</Project>"""
+QUIET_SDK = {"DOTNET_CLI_TELEMETRY_OPTOUT": "1", "DOTNET_NOLOGO": "1", "DOTNET_GENERATE_ASPNET_CERTIFICATE": "false"}
 
 
 def expectations(source):
@@ -80,7 +85,8 @@ class RulesTest(LibraryTest):
         self.assertIn("no CLSCompliant mark", report["notes"][0])
 
     def test_library_marked_false_is_checked_only_where_it_opts_in(self):
-        body = f".class public A {{ .field public uint32 X }} .class public B {{ {MARK.format(1)} .field public uint32 X }}"
+        field = ".field public uint32 X"
+        body = f".class public A {{ {field} }} .class public B {{ {MARK.format(1)} {field} }}"
         report = self.report("cls", self.assemble("Raw", library("Raw", body, mark=False)), status=1)
         self.assertEqual(pairs(report), {(11, "B.X")})
 
@@ -132,7 +138,9 @@ class CommandTest(LibraryTest):
 
     def test_pdb_of_another_build_gives_no_lines(self):
         copy = shutil.copy(self.unmarked, self.folder)
-        shutil.copy(self.tools.compile(SOURCES / "cases/missed_by_csc.cs").with_suffix(".pdb"), self.folder / "unmarked.pdb")
+        shutil.copy(
+            self.tools.compile(SOURCES / "cases/missed_by_csc.cs").with_suffix(".pdb"), self.folder / "unmarked.pdb"
+        )
         self.assertIsNone(self.source_of(copy, "Shop.Order.Weight"))
         self.assertIn("another build", self.tools.run_ours("cls", copy).stderr)
 
@@ -204,6 +212,20 @@ class CommandTest(LibraryTest):
         report = self.report("cls", self.folder, status=2)
         self.assertGreater(report["assemblies"], 100)
         self.assertEqual(self.tools.run_ours("inspect", self.folder, "--il", "--types", "--tables").status, 2)
+        self.report("inspect", self.folder, "--manifest", "--types", status=2)
+
+    def test_msbuild_runs_the_check_after_a_build(self):
+        project = self.folder / "it's a $(shop) `x`"
+        project.mkdir()
+        shutil.copy(SOURCES / "unmarked.cs", project)
+        shutil.copy(ROOT / "demos/checking/nuget.config", project)
+        (project / "unmarked.csproj").write_text(PROJECT)
+        command = [self.tools.dotnet, "build", "--disable-build-servers", f"-p:Cilbridge={self.tools.cilbridge}"]
+        outcome = run([*command, f"-p:Targets={ROOT}/cls-checker/cls.targets"], QUIET_SDK, folder=project)
+        self.assertEqual(outcome.status, 1, outcome.stdout)
+        self.assertIn(f"{project}/unmarked.cs(14,5): warning CLS11: Shop.Order.Weight", outcome.stdout)
+        self.assertIn("no CLSCompliant mark", outcome.stdout)
+        self.assertIn("error : unmarked.dll failed the CLS check", outcome.stdout)
 
     def test_run_does_not_load_the_libraries_of_the_tools(self):
         self.assertNotRegex(run(["readelf", "-d", self.tools.cilbridge]).stdout, "libzip|libicu|libdw")

@@ -1,4 +1,4 @@
-// expect: 4 Lib.io; 4 Lib._Internal; 4 Lib.Child.ID; 4 Lib.IWide.count; 4 Lib.Child.été; 4 Lib.Tone.LOW; 4 Lib.Text
+// expect: 4 Lib.IO; 4 Lib._Internal; 4 Lib.Child.ID; 4 Lib.IWide.count; 4 Lib.Child.été; 4 Lib.Tone.LOW; 4 Lib.TEXT
 using System;
 
 [assembly: CLSCompliant(true)]
