@@ -113,6 +113,12 @@ class RulesTest(LibraryTest):
         user = library("User", ".assembly extern System {} .class public A extends [System]System.Uri {}")
         self.report("cls", self.assemble("User", user), status=0)
 
+    def test_method_with_the_signature_of_a_field_is_an_error(self):
+        body = ".class public A { .method public static void M(int16, int64, int16) { ret } }"
+        assembly = self.assemble("Odd", library("Odd", body))
+        assembly.write_bytes(assembly.read_bytes().replace(b"\x00\x03\x01\x06\x0a\x06", b"\x06\x03\x01\x06\x0a\x06"))
+        self.assert_refused(["cls", assembly], "method")
+
     def test_circular_inheritance_is_an_error(self):
         self.assemble("Two", library("Two", ".assembly extern One {} .class public B extends [One]A {}"))
         one = self.assemble("One", library("One", ".assembly extern Two {} .class public A extends [Two]B {}"))

@@ -140,7 +140,7 @@ class Flow {
   }
 
   void call(const Instruction& instruction, FlowState& state) {
-    const Target target = targetOf(types_, library_, instruction.token);
+    const Target target = targetOf(types_, library_, instruction);
     if (target.signature->element != ElementType::FnPtr) fail(ErrorKind::InvalidProgram, "a call names no method");
     if (instruction.opcode == Opcode::Newobj) {
       return replace(state, target.parameterCount(), 1,
@@ -183,7 +183,7 @@ class Flow {
       case Ldloc: return load(instruction, block);
       case Ldstr: return typed(types_.intern({ElementType::String}));
       case Ldfld:
-      case Ldsfld: return typed(*targetOf(types_, library_, instruction.token).signature);
+      case Ldsfld: return typed(*targetOf(types_, library_, instruction).signature);
       case Box:
       case Castclass:
       case Isinst:
@@ -206,8 +206,9 @@ class Flow {
 
 }  // namespace
 
-Target targetOf(Types& types, Library& library, Token member) {
+Target targetOf(Types& types, Library& library, const metadata::Instruction& instruction) {
   const metadata::Image& image = library.image();
+  Token member = instruction.token;
   if (member.table() == Table::MethodSpec) member = image.methodSpec(member).method;
   metadata::MemberRefRow row{};
   switch (member.table()) {
@@ -220,12 +221,14 @@ Target targetOf(Types& types, Library& library, Token member) {
   }
   if (row.parent.table() == Table::MethodDef) row.parent = image.ownerOf(row.parent);  // a vararg call site
 
-  Target target{.name = row.name, .signature = &types.ofSignature(library, row.signature)};
+  Target target{.name = row.name};
   if (!row.parent.isNil() && row.parent.table() != Table::ModuleRef)
     target.owner = types.ofToken(library, row.parent).plain;
-  if (metadata::SignatureReader reader = image.signatureReader(row.signature);
-      reader.peekConvention() != metadata::CallingConvention::Field) {
-    const metadata::MethodSignatureHeader header = reader.readMethodHeader();
+  if (operandKind(instruction.opcode) == metadata::OperandKind::Field) {
+    target.signature = &types.ofField(library, row.signature);
+  } else {
+    target.signature = &types.ofSignature(library, row.signature);
+    const metadata::MethodSignatureHeader header = image.signatureReader(row.signature).readMethodHeader();
     target.hasThis = header.hasThis && !header.explicitThis;
   }
   return target;

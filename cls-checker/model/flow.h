@@ -41,7 +41,7 @@ struct Target {
   size_t parameterCount() const { return signature->parameters().size(); }
 };
 
-Target targetOf(Types& types, Library& library, Token member);
+Target targetOf(Types& types, Library& library, const metadata::Instruction& instruction);
 bool cannotBeException(Types& types, const Value& value);
 
 // Visits each reachable instruction with the state before it. Throws InvalidProgram if the code is malformed.

@@ -137,13 +137,17 @@ const Type& Types::ofToken(Library& library, Token type, TypeList arguments) {
   return TypeDecoder(*this, library, library.image().typeSpec(type).signature, arguments).readType();
 }
 
+const Type& Types::ofField(Library& library, metadata::Blob signature) {
+  TypeDecoder decoder(*this, library, signature, {});
+  decoder.reader().readFieldHeader();
+  return decoder.readType();
+}
+
 const Type& Types::ofSignature(Library& library, metadata::Blob signature, TypeList arguments) {
   TypeDecoder decoder(*this, library, signature, arguments);
-  switch (decoder.reader().peekConvention()) {
-    case metadata::CallingConvention::Field: decoder.reader().readFieldHeader(); return decoder.readType();
-    case metadata::CallingConvention::Property: return decoder.readSignature(decoder.reader().readPropertyHeader());
-    default: return decoder.readSignature(decoder.reader().readMethodHeader());
-  }
+  metadata::SignatureReader& reader = decoder.reader();
+  const bool isProperty = reader.peekConvention() == metadata::CallingConvention::Property;
+  return decoder.readSignature(isProperty ? reader.readPropertyHeader() : reader.readMethodHeader());
 }
 
 std::vector<const Type*> Types::ofLocals(Library& library, metadata::Blob signature) {
@@ -156,8 +160,7 @@ std::vector<const Type*> Types::ofLocals(Library& library, metadata::Blob signat
 const Type* Types::underlyingType(const Definition& enumType) {
   for (const Token field : enumType.image().fieldsOf(enumType.token)) {
     const metadata::FieldRow row = enumType.image().field(field);
-    if ((row.flags & metadata::FieldAttributes::kStatic) == 0)
-      return ofSignature(*enumType.library, row.signature).plain;
+    if ((row.flags & metadata::FieldAttributes::kStatic) == 0) return ofField(*enumType.library, row.signature).plain;
   }
   return nullptr;
 }

@@ -43,7 +43,8 @@ class Types {
   const Type& ownInstance(const Definition& definition);  // over its own type parameters
 
   const Type& ofToken(Library& library, Token type, TypeList arguments = {});
-  // A field's type, or the signature of a method or property.
+  const Type& ofField(Library& library, metadata::Blob signature);
+  // Of a method or property.
   const Type& ofSignature(Library& library, metadata::Blob signature, TypeList arguments = {});
   std::vector<const Type*> ofLocals(Library& library, metadata::Blob signature);
   // The type of an enum's instance field; null if it has none.

@@ -69,7 +69,7 @@ class BodyInspector {
 
   void visitUse(const Instruction& instruction, const FlowState& state, const Value& receiver) {
     if (!mustCallBase_ || !state.mayBeUnconstructed || receiver.kind != Value::Kind::This) return;
-    const Target target = targetOf(context_.types(), context_.library(), instruction.token);
+    const Target target = targetOf(context_.types(), context_.library(), instruction);
     if (target.owner == nullptr || target.owner->definition == member_.type) return;
     report(Rule::BaseConstructorFirst, instruction,
            fmt::format("It uses the inherited {}.{} before a base constructor has run", spell(*target.owner, method_),
@@ -77,7 +77,7 @@ class BodyInspector {
   }
 
   void visitCall(const Instruction& instruction, const FlowState& state) {
-    const Target target = targetOf(context_.types(), context_.library(), instruction.token);
+    const Target target = targetOf(context_.types(), context_.library(), instruction);
     if (!target.hasThis || target.owner == nullptr) return;
     const Value receiver = state.below(target.parameterCount());
     if (target.name != ".ctor") return visitUse(instruction, state, receiver);

@@ -30,7 +30,7 @@ void checkEnum(Context& context, const Definition& type) {
     const metadata::FieldRow row = context.image().field(field);
     if ((row.flags & FieldAttributes::kStatic) != 0) continue;
     ++instanceFields;
-    const Type& underlying = *context.types().ofSignature(context.library(), row.signature).plain;
+    const Type& underlying = *context.types().ofField(context.library(), row.signature).plain;
     if (!canUnderlieEnum(underlying.element)) {
       context.report(Rule::EnumShape, item, "Its underlying type is " + spell(underlying, item));
     }

@@ -13,6 +13,7 @@ const Type& Context::typeOf(const Item& member) {
     const Token handler = image().event(member.token).eventType;
     return handler.isNil() ? types_.intern({ElementType::Void}) : types_.ofToken(library(), handler);
   }
+  if (member.kind == ItemKind::Field) return types_.ofField(library(), member.signature);
   return types_.ofSignature(library(), member.signature);
 }
 
