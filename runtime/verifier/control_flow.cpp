@@ -47,7 +47,7 @@ class ControlFlow {
 
   void enterMethod() {
     Type& owner = frame_.method.owner();
-    if (frame_.followsCounters) frame_.counters.find(frame_, regions_);
+    if (frame_.followsCounters) frame_.counters.find(frame_);
     state_.bounds.resize(frame_.counters.count());
     state_.cells = frame_.variables.contentsAtEntry();
     state_.isThisReady = !frame_.method.isConstructor() || owner.isValueType() || owner.baseType() == nullptr;
@@ -72,20 +72,29 @@ class ControlFlow {
 
   void enterRegions(uint32_t offset) {
     const Regions::Region* innermost = regions_.innermostAt(offset);
+    std::vector<const ExceptionClause*> entered;
     for (const auto* region = innermost; region != nullptr && region->start == offset; region = region->parent) {
-      if (region->kind != Regions::Kind::Try) continue;
-      if (!state_.stack.empty())
-        frame_.invalid("expected an empty stack at the start of a try, found {}", describe(frame_.peek()));
-      reachHandler(frame_.body.clauses[region->clause]);
+      if (region->kind == Regions::Kind::Try) entered.push_back(&frame_.body.clauses[region->clause]);
     }
+    if (!entered.empty()) enterTries(entered);
     if (state_.cells.empty()) return;
     while (innermost != nullptr && innermost->kind != Regions::Kind::Cleanup) innermost = innermost->parent;
     frame_.variables.setInCleanup(innermost != nullptr);
   }
 
-  void reachHandler(const ExceptionClause& clause) {
+  void enterTries(const std::vector<const ExceptionClause*>& clauses) {
+    if (!state_.stack.empty())
+      frame_.invalid("expected an empty stack at the start of a try, found {}", describe(frame_.peek()));
     State entry = {.cells = frame_.variables.everStored(), .bounds = state_.bounds, .isThisReady = state_.isThisReady};
-    frame_.counters.forgetUnlessSafe(entry.bounds, clause.tryOffset, clause.handlerOffset);
+    for (const ExceptionClause* clause : clauses) {
+      frame_.counters.forgetIfStoredIn(entry.bounds, clause->tryOffset, clause->tryLength);
+      frame_.counters.forgetIfStoredIn(entry.bounds, clause->handlerOffset,
+                                       clause->handlerLength);  // it may go back in
+    }
+    for (const ExceptionClause* clause : clauses) reachHandler(*clause, entry);
+  }
+
+  void reachHandler(const ExceptionClause& clause, State entry) {
     if (clause.kind == ExceptionClause::Kind::Catch) {
       Type& caught = frame_.method.module()->resolveTypeUnchecked(clause.catchType, frame_.method.genericContext());
       frame_.checkOperand(caught);
@@ -148,9 +157,14 @@ class ControlFlow {
     const auto to = uint32_t(frame_.instruction.integer);
     regions_.checkLeave(from, to);
     state_.stack.clear();
-    frame_.counters.forgetUnlessSafe(state_.bounds, from, to);
-    const size_t index = arrive(to, state_);
-    if (!state_.cells.empty() && !regions_.finallysLeft(from, to).empty()) afterFinally_.insert(index);
+    const bool followsVariables = !state_.cells.empty() || !state_.bounds.empty();
+    const std::vector<size_t> finallys = followsVariables ? regions_.finallysLeft(from, to) : std::vector<size_t>();
+    for (const size_t index : finallys) {
+      const ExceptionClause& clause = frame_.body.clauses[index];
+      frame_.counters.forgetIfStoredIn(state_.bounds, clause.handlerOffset, clause.handlerLength);
+    }
+    const size_t block = arrive(to, state_);
+    if (!finallys.empty()) afterFinally_.insert(block);
   }
 
   const Regions::Region& expectRegion(Regions::Kind kind, std::string_view name) const {

@@ -34,7 +34,7 @@ bool joinBounds(Bounds& into, const Bounds& arriving) {
   return changed;
 }
 
-void Counters::find(const Frame& frame, const metadata::Regions& regions) {
+void Counters::find(const Frame& frame) {
   const size_t size = frame.body.code.size();
   for (Instruction at = frame.instructionAt(0); at.offset < size && count() < kMaxCounters;) {
     const Instruction next = frame.instructionAt(at.next);
@@ -43,11 +43,20 @@ void Counters::find(const Frame& frame, const metadata::Regions& regions) {
   }
   for (Instruction at = frame.instructionAt(0); at.offset < size; at = frame.instructionAt(at.next)) {
     const std::optional<size_t> index = at.opcode == Opcode::Stloc ? indexOf(at.integer) : std::nullopt;
-    const metadata::Regions::Region* region = index ? regions.innermostAt(at.offset) : nullptr;
-    if (region == nullptr) continue;
-    Counter& counter = counters_[*index];
-    counter = {counter.local, std::max(counter.start, region->start), std::min(counter.end, region->end)};
+    if (index) counters_[*index].stores.push_back(at.offset);
   }
+  // A filter runs at no fixed point of the regions inside its try, so what it changes is not followed.
+  for (const metadata::ExceptionClause& clause : frame.body.clauses) {
+    if (clause.kind != metadata::ExceptionClause::Kind::Filter) continue;
+    std::erase_if(counters_, [&](const Counter& counter) {
+      return counter.isStoredIn(clause.filterOffset, clause.handlerOffset);
+    });
+  }
+}
+
+bool Counters::Counter::isStoredIn(uint32_t start, uint32_t end) const {
+  const auto store = std::lower_bound(stores.begin(), stores.end(), start);
+  return store != stores.end() && *store < end;
 }
 
 void Counters::noteStore(Frame& frame) const {
@@ -74,9 +83,9 @@ std::optional<uint32_t> Counters::boundOfLastLoad(const Frame& frame) const {
   return index ? frame.state.bounds[*index] : std::nullopt;
 }
 
-void Counters::forgetUnlessSafe(Bounds& bounds, uint32_t from, uint32_t to) const {
+void Counters::forgetIfStoredIn(Bounds& bounds, uint32_t start, uint32_t length) const {
   for (size_t i = 0; i < count(); i++) {
-    if (std::min(from, to) < counters_[i].start || std::max(from, to) >= counters_[i].end) bounds[i].reset();
+    if (counters_[i].isStoredIn(start, start + length)) bounds[i].reset();
   }
 }
 

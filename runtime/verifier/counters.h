@@ -7,7 +7,7 @@
 #include <optional>
 #include <vector>
 
-#include "metadata/regions.h"
+#include "metadata/method_body.h"
 
 namespace cilbridge::verifier {
 
@@ -20,7 +20,7 @@ bool joinBounds(Bounds& into, const Bounds& arriving);  // true if it changes
 
 class Counters {
  public:
-  void find(const Frame& frame, const metadata::Regions& regions);
+  void find(const Frame& frame);
   size_t count() const { return counters_.size(); }
 
   // Each looks at the frame's instruction and those just before it.
@@ -28,15 +28,15 @@ class Counters {
   void noteBranchTaken(Frame& frame) const;
   std::optional<uint32_t> boundOfLastLoad(const Frame& frame) const;
 
-  // For control that passes by way of an exception or a leave, when other handlers may run.
-  void forgetUnlessSafe(Bounds& bounds, uint32_t from, uint32_t to) const;
+  // For control that passes by way of an exception or a leave, when any part of that code may have run.
+  void forgetIfStoredIn(Bounds& bounds, uint32_t start, uint32_t length) const;
 
  private:
   struct Counter {
+    bool isStoredIn(uint32_t start, uint32_t end) const;
+
     int64_t local;
-    // The code that lies in every region that has a store to it.
-    uint32_t start = 0;
-    uint32_t end = UINT32_MAX;
+    std::vector<uint32_t> stores;  // their offsets, in order
   };
 
   std::optional<size_t> indexOf(int64_t local) const;

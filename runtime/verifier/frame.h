@@ -97,7 +97,8 @@ class Frame {
   Instruction instruction;
   std::vector<uint32_t> trail;  // the offsets of those before it in its block, without their prefixes
   Prefixes prefixes;
-  uint64_t epoch = 1;  // advances wherever a variable may have changed
+  uint64_t epoch = 1;                // advances wherever a variable may have changed
+  std::optional<size_t> copyOfThis;  // a local that holds `this` from the first block on
   std::optional<Finding> finding;
 
  private:

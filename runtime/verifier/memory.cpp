@@ -1,5 +1,7 @@
 // Variables, and loads and stores through addresses.
 
+#include <algorithm>
+
 #include "runtime/types/assignability.h"
 #include "runtime/verifier/instructions.h"
 #include "runtime/verifier/raw_memory.h"
@@ -11,11 +13,22 @@ namespace {
 bool isThisArgument(const Frame& frame, size_t index) { return index == 0 && frame.method.signature().hasThis; }
 
 bool isUnchangedThis(const Frame& frame, size_t index) {
+  if (index == frame.copyOfThis) return true;
   return isThisArgument(frame, index) && (!frame.state.isThisReady || frame.scan.variables.front().storeCount == 0);
 }
 
 void checkThisIsReady(Frame& frame, size_t index) {
   if (index == 0 && !frame.state.isThisReady) frame.unverifiable("'this' is used before a base constructor has run");
+}
+
+// F# empties the stack into locals for a try in the arguments of a base constructor.
+bool isSettingThisAside(const Frame& frame, size_t index) {
+  if (!frame.isUnreadyThis(frame.peek()) || index < frame.contract.parameters.size()) return false;
+  const metadata::VariableUse& use = frame.scan.variables[index];
+  const auto guardsStart = [](const metadata::ExceptionClause& clause) { return clause.tryOffset == 0; };
+  return frame.copyOfThis.value_or(index) == index && use.storeCount == 1 && !use.isAddressTaken &&
+         frame.instruction.offset < frame.scan.blocks.front().end &&
+         std::none_of(frame.body.clauses.begin(), frame.body.clauses.end(), guardsStart);
 }
 
 // Anything that is not an address is reported, and stands in for the address of an `assumed`.
@@ -72,7 +85,9 @@ void loadVariableAddress(Frame& frame, size_t index) {
 
 void storeVariable(Frame& frame, size_t index) {
   checkThisIsReady(frame, index);
-  const Value value = frame.pop();
+  const bool isThis = isSettingThisAside(frame, index);
+  if (isThis) frame.copyOfThis = index;
+  const Value value = isThis ? frame.popRaw() : frame.pop();
   frame.expect(value, frame.variables.typeOf(index));
   frame.variables.store(index, value.provenance, frame.state.cells);
 }

@@ -297,6 +297,43 @@
     blt.s BODY
     br.s STEP
   }
+  .method public static void CountedInFinally(valuetype Four& four) {
+    .locals init (int32 i)
+    ldc.i4.0
+    stloc.0
+    .try {
+      leave.s DONE
+    } finally {
+      ldc.i4.8
+      stloc.0
+      endfinally
+    }
+  DONE:
+    ldarg.0
+    ldloc.0
+    call !!1& Helpers::InlineArrayElementRef<valuetype Four, int32>(!!0&, int32)  // expect unverifiable: from 0 to 3
+    pop
+    ret
+  }
+  .method public static void CountedInTry(valuetype Four& four) {
+    .locals init (int32 i)
+    ldc.i4.0
+    stloc.0
+    .try {
+      ldc.i4.8
+      stloc.0
+      ldnull
+      throw
+    } catch [System.Runtime]System.Object {
+      leave.s DONE
+    }
+  DONE:
+    ldarg.0
+    ldloc.0
+    call !!1& Helpers::InlineArrayElementRef<valuetype Four, int32>(!!0&, int32)  // expect unverifiable: from 0 to 3
+    pop
+    ret
+  }
   .method public static int32& OfLocal() {
     .locals init (valuetype Four four)
     ldloca.s 0

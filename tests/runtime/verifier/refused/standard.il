@@ -31,6 +31,15 @@
     ldnull
     throw
   }
+  .method public specialname rtspecialname instance void .ctor(int64 n) {
+    .locals init (class Derived copy)
+    ldarg.0
+    stloc.0
+    ldloc.0
+    callvirt instance void Base::Turn()  // expect unverifiable: 'this' is used before
+    ldnull
+    throw
+  }
   .method public specialname rtspecialname instance void .ctor(bool flag) {
     ldarg.1
     brtrue.s DONE

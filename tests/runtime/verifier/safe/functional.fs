@@ -79,6 +79,10 @@ let later () = task {
     let! n = async { return Seq.sum numbers }
     try return raise (Stopped n) with Stopped n when n > 0 -> return n }
 
+type Guarded(n: int) =
+    new() = Guarded(try int "1" with _ -> 2)
+    member _.N = n
+
 [<EntryPoint>]
 let main _ =
     let mutable a = 1

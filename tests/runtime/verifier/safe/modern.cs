@@ -233,6 +233,14 @@ static class Spans {
     }
     return Sum(four[1..3]) + Sum(four[..i]) + Sum(four[..2]) + Last(ref four) + All(four).Tail[0];
   }
+  static int SharedCounter(in Four<int> four, int sum) {
+    try {
+      foreach (int element in four) try { sum += element; } catch { break; }
+    } finally {
+      foreach (int element in four) sum--;
+    }
+    return sum;
+  }
   static int ReadNumber(ref Utf8JsonReader reader) {
     Span<byte> scratch = stackalloc byte[16];
     Utf8JsonReader copy = reader;
