@@ -23,22 +23,6 @@ namespace {
 
 using types::CoreType;
 
-std::unique_ptr<vm::Runtime> makeRuntime(const Options& options) {
-  const std::filesystem::path root = options.installRoot;
-  resolver::ResolverOptions search = {
-      .applicationPath = options.assemblyPath,
-      .frameworkSearch =
-          resolver::FrameworkSearch::fromEnvironment(options.frameworkPath, root.empty() ? root : root / "dotnet"),
-  };
-  std::error_code ignored;
-  if (const auto library = root / "lib" / "Cilbridge.dll"; !root.empty() && std::filesystem::exists(library, ignored)) {
-    search.runtimeAssemblies.push_back(library);
-  }
-  return std::make_unique<vm::Runtime>(
-      std::make_unique<resolver::Resolver>(search),
-      vm::RuntimeOptions{.gcStress = options.gcStress, .usesVectors = !options.avoidsVectors});
-}
-
 types::Assembly& loadMainAssembly(vm::Runtime& runtime) {
   const std::string& path = runtime.resolver().applicationPath();
   if (path.empty()) fail(ErrorKind::Usage, "the assembly's path is empty");
@@ -92,16 +76,36 @@ std::string installRootOfExecutable() {
   return std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path().parent_path();
 }
 
-Host::Host(const Options& options) : runtime_(makeRuntime(options)), assembly_(loadMainAssembly(*runtime_)) {
+std::unique_ptr<vm::Runtime> makeRuntime(const Options& options) {
+  const std::filesystem::path root = options.installRoot;
+  resolver::ResolverOptions search = {
+      .applicationPath = options.assemblyPath,
+      .frameworkSearch =
+          resolver::FrameworkSearch::fromEnvironment(options.frameworkPath, root.empty() ? root : root / "dotnet"),
+  };
+  std::error_code ignored;
+  if (const auto library = root / "lib" / "Cilbridge.dll"; !root.empty() && std::filesystem::exists(library, ignored)) {
+    search.runtimeAssemblies.push_back(library);
+  }
+  return std::make_unique<vm::Runtime>(
+      std::make_unique<resolver::Resolver>(search),
+      vm::RuntimeOptions{.gcStress = options.gcStress, .usesVectors = !options.avoidsVectors});
+}
+
+void installParts(vm::Runtime& runtime, const Options& options) {
   jit::Options compiling = options.jit;
   if (options.verify) compiling.storeFolder.clear();  // stored code would pass the verifier by
-  runtime_->setCompiler(jit::makeCompiler(*runtime_, compiling));
-  if (options.verify) requireVerification(*runtime_);
-  corelib::install(*runtime_);
+  runtime.setCompiler(jit::makeCompiler(runtime, compiling));
+  if (options.verify) requireVerification(runtime);
+  corelib::install(runtime);
+  remoting::install(runtime);
+  remoting::installComponents(runtime);
+  ffi::install(runtime);  // last, since it takes every P/Invoke that the others leave
+}
+
+Host::Host(const Options& options) : runtime_(makeRuntime(options)), assembly_(loadMainAssembly(*runtime_)) {
+  installParts(*runtime_, options);
   corelib::setEntryAssembly(*runtime_, assembly_);
-  remoting::install(*runtime_);
-  remoting::installComponents(*runtime_);
-  ffi::install(*runtime_);  // last, since it takes every P/Invoke that the others leave
 }
 
 Host::~Host() = default;

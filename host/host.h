@@ -30,7 +30,11 @@ struct Options {
 // The folder above the one that this process's executable is in.
 std::string installRootOfExecutable();
 
-// A runtime, built from the parts, for one assembly. It runs or serves once. Bad input throws Error.
+// The two steps of building a runtime. A body provider that is added between them is asked before the parts' own.
+std::unique_ptr<vm::Runtime> makeRuntime(const Options& options);
+void installParts(vm::Runtime& runtime, const Options& options);
+
+// A runtime for one assembly. It runs or serves once. Bad input throws Error.
 class Host {
  public:
   explicit Host(const Options& options);

@@ -99,6 +99,7 @@ bool Thread::addExitCallback(Callback callback) { return shared_.threads.addExit
 ParkResult Thread::park(Deadline deadline, Interruptible interruptible) {
   ThreadState& state = *state_;
   shared_.threads.throwIfMustEnd(*this);
+  if (!deadline && shared_.threads.isShuttingDown()) throw ShutdownRequested();  // nobody is left to end the wait
   const auto isInterrupted = [&] { return interruptible == Interruptible::Yes && state.isInterrupted; };
   const auto isOver = [&] { return state.hasPermit || isInterrupted(); };
 

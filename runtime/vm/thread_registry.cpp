@@ -60,7 +60,7 @@ void runAsTopLevel(Thread& thread, const Thread::Callback& callback) {
 }  // namespace
 
 ThreadRegistry::ThreadRegistry(Runtime& runtime, World& world) : runtime_(runtime), world_(world) {
-  const int error = pthread_key_create(&key_, onNativeThreadExit);
+  const int error = pthread_key_create(&key_, nullptr);
   if (error != 0) throw std::system_error(error, std::generic_category(), "cannot make a thread-local key");
 }
 
@@ -113,6 +113,7 @@ Thread& ThreadRegistry::attachCurrent() {
   thread.state().isBackground = true;
   arrive(thread);
   setAlive(thread, true);
+  guests_.add(thread);
   errno = savedErrno;
   return thread;
 }
@@ -123,12 +124,7 @@ void ThreadRegistry::detachCurrent() {
   if (!thread->state().isForeign || thread->state().openScopes != 0) {
     fail(ErrorKind::Usage, "a thread cannot detach from a runtime that it is running in");
   }
-  depart(*thread);
-}
-
-void ThreadRegistry::onNativeThreadExit(void* attached) {
-  Thread& thread = *static_cast<Thread*>(attached);
-  if (!thread.shared().world.isFrozen()) thread.shared().threads.depart(thread);
+  guests_.dismiss(*thread);
 }
 
 void ThreadRegistry::arrive(Thread& thread) {
@@ -237,17 +233,35 @@ std::optional<std::chrono::milliseconds> ThreadRegistry::patienceWithOthers(cons
   return patience;
 }
 
+void ThreadRegistry::beginShutdown() {
+  survivor_ = std::this_thread::get_id();
+  isShuttingDown_ = true;
+  world_.pollForever();
+  {
+    const std::lock_guard lock(mutex_);
+    changed_.notify_all();
+    for (const auto& entry : threads_) entry.second->unpark();
+  }
+  guests_.close();
+}
+
+bool ThreadRegistry::awaitOthers(const Thread& caller, std::chrono::milliseconds patience) {
+  const auto deadline = std::chrono::steady_clock::now() + patience;
+  std::unique_lock lock(mutex_);
+  while (patienceWithOthers(&caller)) {
+    if (std::chrono::steady_clock::now() >= deadline) return false;
+    changed_.wait_for(lock, kShutdownPollInterval);
+  }
+  return true;
+}
+
 bool ThreadRegistry::shutDown() {
   Thread* caller = findAttached();
   std::optional<NativeScope> native;
   if (caller != nullptr) native.emplace(*caller);
-  survivor_ = std::this_thread::get_id();
-  isShuttingDown_ = true;
-  world_.pollForever();
+  beginShutdown();
 
   std::unique_lock lock(mutex_);
-  changed_.notify_all();
-  for (const auto& entry : threads_) entry.second->unpark();
   const auto start = std::chrono::steady_clock::now();
   while (const auto patience = patienceWithOthers(caller)) {
     if (world_.isFrozen() || std::chrono::steady_clock::now() - start >= *patience) {

@@ -10,6 +10,7 @@
 #include <set>
 #include <thread>
 
+#include "runtime/vm/guests.h"
 #include "runtime/vm/thread.h"
 
 namespace cilbridge::vm {
@@ -36,12 +37,13 @@ class ThreadRegistry {
   void waitForForegroundThreads(Thread& caller);
 
   bool shutDown();
+  void beginShutdown();  // these two are in native mode
+  bool awaitOthers(const Thread& caller, std::chrono::milliseconds patience);
   bool isShuttingDown() const { return isShuttingDown_.load(); }
   void throwIfMustEnd(Thread& caller) const;
 
  private:
   static void* runStartedThread(void* thread);
-  static void onNativeThreadExit(void* thread);
 
   void setAlive(Thread& thread, bool alive);
   void arrive(Thread& thread);
@@ -53,6 +55,7 @@ class ThreadRegistry {
   Runtime& runtime_;
   World& world_;
   pthread_key_t key_{};
+  Guests guests_{[this](Thread& guest) { depart(guest); }};
 
   std::mutex mutex_;
   std::condition_variable changed_;

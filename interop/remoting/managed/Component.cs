@@ -5,6 +5,8 @@ using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 using System.Threading;
 
+[assembly: InternalsVisibleTo("Cilbridge.Hosting")]
+
 namespace Cilbridge;
 
 /// <summary>How far a component is kept from its host.</summary>
@@ -33,6 +35,9 @@ public sealed class Component : IDisposable
         context = new ComponentContext(path);
         watch = new WeakReference(context, trackResurrection: true);
     }
+
+    // For the C API, which has no contract to create through.
+    internal Assembly Main => (context ?? throw new ObjectDisposedException(path)).Main;
 
     /// <summary>Loads the component whose main assembly is at <paramref name="path"/>. None of its code runs yet.</summary>
     /// <exception cref="FileNotFoundException">There is no such file.</exception>

@@ -15,7 +15,7 @@
 asm(R"(
   .pushsection .rodata
   .intel_syntax noprefix
-  .set HELPERS, 80
+  .set HELPERS, 88
   .set POLL, HELPERS
   .set THROW, HELPERS + 15 * 8
   .set RESUME_UNWIND, HELPERS + 17 * 8
@@ -112,7 +112,7 @@ extern "C" const std::byte handIdentity[], handIdentityEnd[], handLoad[], handLo
 namespace cilbridge::vm {
 namespace {
 
-static_assert(offsetof(ThreadContext, helpers) == 80 && int(Helper::Poll) == 0 && int(Helper::Throw) == 15 &&
+static_assert(offsetof(ThreadContext, helpers) == 88 && int(Helper::Poll) == 0 && int(Helper::Throw) == 15 &&
               int(Helper::ResumeUnwind) == 17);
 
 CompiledMethod routine(const std::byte* start, const std::byte* end) {

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "fixture.h"
+#include "runtime/vm/shutdown.h"
 
 namespace cilbridge::vm {
 namespace {
@@ -81,6 +82,39 @@ TEST_F(Threads, ShutdownEndsParkedAndPollingThreads) {
   }
   EXPECT_TRUE(runtime.shutDown());
   EXPECT_EQ(ended, 2);
+}
+
+TEST_F(Threads, ShutdownNamesAThreadInNativeCodeAndCanBeRepeated) {
+  std::promise<void> entered;
+  std::promise<void> mayLeave;
+  Thread& worker = Thread::create(runtime);
+  worker.start(thread, nullptr, 0, [&](Thread& self) {
+    const NativeScope native(self);
+    entered.set_value();
+    mayLeave.get_future().wait();
+  });
+  entered.get_future().wait();
+  beginShutdown(thread);
+  EXPECT_FALSE(awaitOtherThreads(thread, std::chrono::milliseconds(1)));
+  EXPECT_EQ(describeOtherThreads(thread),
+            std::vector{"thread " + std::to_string(worker.nativeId()) + " is in native code"});
+  mayLeave.set_value();
+  EXPECT_TRUE(awaitOtherThreads(thread, std::chrono::minutes(1)));
+}
+
+TEST_F(Threads, AForeignThreadMayExitWhileItsRuntimeIsDestroyed) {
+  for (int round = 0; round < 20; ++round) {
+    std::optional<Runtime> other(std::in_place, frameworkResolver());
+    std::promise<void> left;
+    std::thread guest([&, &visited = *other] {
+      { const RuntimeScope scope(visited); }
+      left.set_value();
+    });
+    left.get_future().wait();
+    EXPECT_TRUE(other->shutDown());
+    other.reset();
+    guest.join();
+  }
 }
 
 TEST_F(Threads, AForeignThreadStaysAttachedUntilItExits) {
