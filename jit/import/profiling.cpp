@@ -9,6 +9,7 @@ namespace cilbridge::jit {
 namespace {
 
 constexpr uint32_t kCallsToTrustCounts = 200;
+constexpr uint32_t kCallsForEachColdRun = 300;  // so that setting up on the first call counts as cold
 constexpr size_t kMostGuards = 2;
 constexpr ptrdiff_t kSamplesForFirstGuard = 3;
 constexpr ptrdiff_t kSamplesForSecondGuard = 2;
@@ -74,7 +75,7 @@ Heat heatOf(const Frame& frame) {
   const uint32_t calls = profile->blockCounts.front();
   const uint32_t runs = profile->blockCounts[blockIndexOf(frame)];
   if (profile->isPartial || calls < kCallsToTrustCounts) return runs >= kCallsToTrustCounts ? Heat::Hot : Heat::Unknown;
-  if (runs == 0) return Heat::Cold;
+  if (runs <= calls / kCallsForEachColdRun) return Heat::Cold;
   return runs >= calls / 4 ? ofCaller : Heat::Warm;
 }
 

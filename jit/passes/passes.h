@@ -38,7 +38,7 @@ void reduceDivisions(Graph& graph);
 
 void removeDeadCode(Graph& graph);
 
-// Drops null checks that the next access makes anyway, barriers on fresh objects, and a leaf method's entry poll.
+// Drops null checks that the next access makes anyway, barriers on fresh objects, and polls that others make needless.
 void removeImpliedWork(Graph& graph);
 
 // The order of emission: the entry first, cold blocks last, and each block after one of its predecessors.

@@ -36,6 +36,8 @@ void removeImpliedWorkIn(Block& block) {
   block.values.resize(kept);
 }
 
+bool isPoll(const Value* value) { return value->op == Op::Poll; }
+
 // Only a chain of managed calls can run for long without passing a loop's poll.
 bool callsManagedCode(const Block* block) {
   if (block->terminator().op == Op::Unreachable || block->terminator().op == Op::Throw) return false;
@@ -45,11 +47,23 @@ bool callsManagedCode(const Block* block) {
   });
 }
 
+// IL may branch backwards without looping, and folding can break a loop. Every block of a cycle lies between the ends of
+// an edge that leads back, unless the cycle passes through a handler.
+void removePollsOutsideCycles(Graph& graph) {
+  if (!graph.handlers.empty()) return;
+  uint32_t endOfCycles = 0;
+  for (Block* block : graph.blocks) {
+    for (const Block* predecessor : block->predecessors) endOfCycles = std::max(endOfCycles, predecessor->order + 1);
+    if (block != graph.entry && block->order >= endOfCycles) std::erase_if(block->values, isPoll);
+  }
+}
+
 }  // namespace
 
 void removeImpliedWork(Graph& graph) {
+  removePollsOutsideCycles(graph);
   if (std::none_of(graph.blocks.begin(), graph.blocks.end(), callsManagedCode)) {
-    std::erase_if(graph.entry->values, [](const Value* value) { return value->op == Op::Poll; });
+    std::erase_if(graph.entry->values, isPoll);
   }
   for (Block* block : graph.blocks) removeImpliedWorkIn(*block);
 }
