@@ -47,8 +47,8 @@ bool callsManagedCode(const Block* block) {
   });
 }
 
-// IL may branch backwards without looping, and folding can break a loop. Every block of a cycle lies between the ends of
-// an edge that leads back, unless the cycle passes through a handler.
+// IL may branch backwards without looping, and folding can break a loop. Every block of a cycle lies between the ends
+// of an edge that leads back, unless the cycle passes through a handler.
 void removePollsOutsideCycles(Graph& graph) {
   if (!graph.handlers.empty()) return;
   uint32_t endOfCycles = 0;
