@@ -3,6 +3,7 @@
 #include "metadata/error.h"
 #include "runtime/vm/exceptions.h"
 #include "runtime/vm/il_builder.h"
+#include "runtime/vm/native_entry.h"
 #include "runtime/vm/runtime_state.h"
 #include "runtime/vm/thread_state.h"
 
@@ -59,30 +60,19 @@ types::Method& makeInvokeStub(Thread& thread, types::Method& method) {
   return il.finishMethod(il.core(types::CoreType::Object), "InvokeStub", own, &method.loadContext());
 }
 
+}  // namespace
+
 // A C++ exception may leave a top-level entry only where our own thread start is there to catch it.
-[[noreturn]] void continueShutdown(Thread& thread, const EntryFrame& entry) {
+void continueShutdown(Thread& thread, const EntryFrame& entry) {
   const bool isThreadBody = entry.outer == nullptr && !thread.state().isForeign;
   if (entry.onException != OnException::Propagate && !isThreadBody) sleepForever(thread);
   throw ShutdownRequested();
 }
 
-}  // namespace
-
 uintptr_t enterManagedCode(Thread& thread, EntryFrame& entry, const void* code, const EntryRegisters& registers) {
   CILBRIDGE_CHECK(thread.isInManagedMode() && Thread::current() == &thread,
                   "managed code was called outside managed mode, or for another thread");
-  ThreadState& state = thread.state();
-  GcFrameRegistration* const gcFrames = state.gcFrames;
-  entry.outerExit = ExitRecord::of(thread.context());
-  entry.outer = std::exchange(state.innermostEntry, &entry);
-  const uintptr_t result = cilbridgeEnter(&entry.stackPointer, &thread.context(), code, &registers);
-  state.innermostEntry = entry.outer;
-  entry.outerExit.storeIn(thread.context());
-  if (entry.outcome == EntryFrame::Outcome::Abandoned) {
-    state.gcFrames = gcFrames;  // no finally has unregistered the newer ones
-    continueShutdown(thread, entry);
-  }
-  return result;
+  return runUnderEntry(thread, entry, code, registers);
 }
 
 uintptr_t callEntry(Thread& thread, const void* entry, const CallArguments& arguments, OnException onException) {

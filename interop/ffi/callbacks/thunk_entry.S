@@ -9,11 +9,12 @@
         .set    FRAME_SIZE, 20 * 8
 
 // r10: the ThunkSlot. r11: the ThunkPage. Everything else is as the native caller left it.
+.macro THUNK_ENTRY name, savesSse
         .balign 16
-        .globl  cilbridgeThunkEntry
-        .hidden cilbridgeThunkEntry
-        .type   cilbridgeThunkEntry, @function
-cilbridgeThunkEntry:
+        .globl  \name
+        .hidden \name
+        .type   \name, @function
+\name:
         .cfi_startproc
         push    rbp
         .cfi_def_cfa_offset 16
@@ -26,9 +27,11 @@ cilbridgeThunkEntry:
         mov     [rsp + place], \register
         .set    place, place + 8
         .endr
+        .if     \savesSse
         .irp    n, 0, 1, 2, 3, 4, 5, 6, 7
         movsd   [rsp + SSE_ARGUMENTS + \n * 8], xmm\n
         .endr
+        .endif
         lea     rax, [rbp + 16]
         mov     [rsp + STACK_ARGUMENTS], rax
         mov     rdi, r11
@@ -44,6 +47,10 @@ cilbridgeThunkEntry:
         .cfi_restore rbp
         ret
         .cfi_endproc
-        .size   cilbridgeThunkEntry, . - cilbridgeThunkEntry
+        .size   \name, . - \name
+.endm
+
+        THUNK_ENTRY cilbridgeThunkEntry, 1
+        THUNK_ENTRY cilbridgeIntegerThunkEntry, 0
 
         .section .note.GNU-stack, "", @progbits

@@ -26,6 +26,7 @@ struct ThunkSlot {
 
 extern "C" {
 extern const std::byte cilbridgeThunkEntry[];
+extern const std::byte cilbridgeIntegerThunkEntry[];  // for callbacks that take nothing in an SSE register
 
 [[gnu::used]] void cilbridgeOnThunk(const ThunkPage* page, const ThunkSlot* slot, CallbackFrame* frame) {
   page->callback->run(slot->datum, *frame);
@@ -161,10 +162,12 @@ void ThunkPool::retire(const void* thunk) {
 void ThunkPool::enterThroughLibffi(ffi_cif* /*interface*/, void* result, void** arguments, void* closure) {
   const auto& slot = *static_cast<const ThunkSlot*>(closure);
   auto& page = *static_cast<ThunkPage*>(slot.closure.tramp);
-  if (++page.calls == kCallsThroughLibffi) page.entry = cilbridgeThunkEntry;
-
   Callback& callback = *page.callback;
   const CallPlan& plan = callback.plan_;
+  if (++page.calls == kCallsThroughLibffi) {
+    page.entry = plan.firstSse() == plan.firstStackWord() ? cilbridgeIntegerThunkEntry : cilbridgeThunkEntry;
+  }
+
   CallbackFrame frame{};
   for (uint32_t index = 0; index < plan.firstStackWord(); ++index) {
     const size_t place = index < plan.firstSse() ? index : index - plan.firstSse() + kIntegerRegisterCount;
