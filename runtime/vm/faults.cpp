@@ -175,7 +175,8 @@ void onFault(int signal, siginfo_t* info, void* context) {
   Thread* thread = Thread::current();
   std::optional<FaultSite> site;
   // The runtime's own aborts, which are in managed mode, have said why already.
-  const bool isNativeAbort = signal == SIGABRT && thread != nullptr && !thread->isInManagedMode();
+  const bool isNativeAbort =
+      signal == SIGABRT && info->si_code == SI_TKILL && !(thread != nullptr && thread->isInManagedMode());
   const bool isCrash = info->si_code > 0 || isNativeAbort;
   const bool isAccess = signal == SIGSEGV || signal == SIGBUS;
   if (thread != nullptr && isCrash) site.emplace(*thread, *info, *static_cast<ucontext_t*>(context));

@@ -157,6 +157,7 @@ class ProcessTest(SubjectTest):
         self.assert_crash("division", signal.SIGFPE, "in crash_on_division", "Program::Main")
         self.assert_crash("null function", signal.SIGSEGV, "in no library", "Program::call", "Program::Main")
         self.assert_crash("thread", signal.SIGSEGV, *native)
+        self.assert_crash("thread abort", signal.SIGABRT, "in abort", "libprocess.so+0x")
 
     def test_memory_stays_flat_over_a_million_lambdas(self):
         outcome = self.run_subject("lambdas", "1000000")

@@ -11,7 +11,7 @@ static class Program
     [DllImport("process")] static extern int crash_on_null();
     [DllImport("process")] static extern int crash_on_abort();
     [DllImport("process")] static extern int crash_on_division(int zero);
-    [DllImport("process")] static extern void crash_on_own_thread();
+    [DllImport("process")] static extern void crash_on_own_thread(nint aborts);
     [DllImport("process")] static extern int call(Callback callback, int value);
     [DllImport("process")] static extern int call(nint callback, int value);
 
@@ -39,7 +39,8 @@ static class Program
             case "null": call(Crashing, 0); break;
             case "abort": crash_on_abort(); break;
             case "division": crash_on_division(0); break;
-            case "thread": crash_on_own_thread(); break;
+            case "thread": crash_on_own_thread(0); break;
+            case "thread abort": crash_on_own_thread(1); break;
             case "null function": call(0, 0); break;
             case "lambdas": MakeLambdas(int.Parse(arguments[1])); break;
             case "maps":
