@@ -8,6 +8,7 @@
 #include "runtime/vm/lifetimes.h"
 #include "runtime/vm/objects.h"
 #include "runtime/vm/runtime_state.h"
+#include "runtime/vm/wrapping.h"
 
 namespace cilbridge::vm {
 namespace {
@@ -128,6 +129,14 @@ void attachBody(Thread& thread, types::Method& synthetic, std::unique_ptr<IlSour
   CILBRIDGE_CHECK(state.source.get() == nullptr, synthetic.displayName() + " has a body already");
   state.shownAs = shownAs;
   state.source.publish(std::move(body));
+}
+
+types::Method& wrapOwnBody(Thread& thread, types::Method& method) {
+  types::Method& inner = method.loadContext().makeSyntheticMethod(method.owner(), method.name(), method.signature());
+  const bool isWrapperItself = (method.implAttributes() & MethodImplAttributes::kSynchronized) != 0;
+  attachBody(thread, inner, ownBodyFor(thread, method), isWrapperItself ? nullptr : &method);
+  stateOf(thread, method).isWrapper = true;
+  return inner;
 }
 
 std::unique_ptr<IlSource> imageBodyOf(types::Method& method) {
