@@ -19,7 +19,10 @@ cilbridge_find_in_sdk(CSHARP_COMPILER "sdk/10.*/Roslyn/bincore/csc.dll")
 cilbridge_find_in_sdk(DOTNET_REFERENCE_FOLDER "packs/Microsoft.NETCore.App.Ref/10.*/ref/net10.0")
 
 set(cilbridge_dll "${PROJECT_BINARY_DIR}/lib/Cilbridge.dll")
-set(managed_references System.Collections System.Runtime System.Runtime.Loader System.Threading)
+set(managed_references
+    System.Collections System.Collections.Concurrent System.Collections.Immutable System.Collections.NonGeneric
+    System.Linq System.Memory System.ObjectModel System.Runtime System.Runtime.InteropServices System.Runtime.Loader
+    System.Runtime.Numerics System.Runtime.Serialization.Formatters System.Threading)
 list(TRANSFORM managed_references REPLACE ".+" "-reference:${DOTNET_REFERENCE_FOLDER}/\\0.dll")
 file(GLOB managed_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/interop/remoting/managed/*.cs")
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/lib")

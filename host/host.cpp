@@ -1,7 +1,6 @@
 #include "host/host.h"
 
 #include <filesystem>
-#include <stdexcept>
 
 #include "corelib/corelib.h"
 #include "corelib/reflection/reflection.h"
@@ -135,21 +134,6 @@ size_t Host::compileAhead() {
 std::vector<std::string> Host::storeCode() {
   const vm::RuntimeScope scope(*runtime_);
   return jit::saveStoredCode(scope.thread());
-}
-
-int Host::serve(const std::string& typeName, const std::string& address) {
-  const vm::RuntimeScope scope(*runtime_);
-  vm::Thread& thread = scope.thread();
-  thread.setBackground(false);
-  try {
-    corelib::start(thread);
-    corelib::setCommandLine(thread, runtime_->resolver().applicationPath(), {});
-    const int status = remoting::serve(thread, assembly_, typeName, address);
-    corelib::raiseProcessExit(thread);
-    return status;
-  } catch (const vm::ManagedException& exception) {
-    throw std::runtime_error(exception.what());  // the original must not outlive the runtime
-  }
 }
 
 }  // namespace cilbridge::host

@@ -46,9 +46,6 @@ class Host {
   // An unhandled exception aborts the process, as under dotnet.
   int run(std::span<const std::string> arguments);
 
-  // Serves an instance of the type until the process is asked to stop, and returns the exit status.
-  int serve(const std::string& typeName, const std::string& address);
-
   // For `prejit`: see jit/store/prejit.h. The first is in place of running.
   size_t compileAhead();
   std::vector<std::string> storeCode();

@@ -6,6 +6,7 @@
 #include <functional>
 
 #include "host/host.h"
+#include "interop/remoting/rpc/address.h"
 
 namespace cilbridge::host {
 
@@ -18,6 +19,10 @@ using Action = std::function<int()>;
 // A file each.
 void addRunCommand(CLI::App& app, Action& action);
 void addServeCommand(CLI::App& app, Action& action);
+void addCallCommand(CLI::App& app, Action& action);
+void addSchemaCommand(CLI::App& app, Action& action);
+
+void addCredentialOptions(CLI::App& command, rpc::Credentials& credentials);
 
 // For the commands of tool_verbs.h: the first lists them in the help, the second hands the process over.
 void addToolCommands(CLI::App& app);

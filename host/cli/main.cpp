@@ -14,6 +14,8 @@ int parseAndExecute(int argc, char** argv) {
   app.require_subcommand(0, 1);
   addRunCommand(app, action);
   addServeCommand(app, action);
+  addCallCommand(app, action);
+  addSchemaCommand(app, action);
   addToolCommands(app);
   try {
     app.parse(argc, argv);

@@ -1,12 +1,12 @@
 #include "host/cli/commands.h"
+#include "host/serving.h"
 
 namespace cilbridge::host {
 namespace {
 
 struct ServeRequest {
   Options options;
-  std::string typeName;
-  std::string address;
+  remoting::ServeOptions service;
 };
 
 }  // namespace
@@ -15,12 +15,18 @@ void addServeCommand(CLI::App& app, Action& action) {
   const auto request = std::make_shared<ServeRequest>();
   CLI::App* serve = app.add_subcommand("serve", "Serve an instance of a class to other processes");
   serve->add_option("LIB.dll", request->options.assemblyPath, "The component")->required()->type_name("");
-  serve->add_option("--type", request->typeName, "The class to serve")->required()->type_name("Ns.Class");
-  serve->add_option("--listen", request->address, "unix:PATH")->required()->type_name("ADDRESS");
+  serve->add_option("--type", request->service.typeName, "The class to serve")->required()->type_name("Ns.Class");
+  serve
+      ->add_option("--listen", request->service.address,
+                   "unix:PATH, tcp://HOST:PORT or tls://HOST:PORT; not needed with a systemd socket")
+      ->type_name("ADDRESS");
+  serve->add_flag("--log-calls", request->service.logsCalls, "Print each call's method, outcome and time to stderr");
+  addCredentialOptions(*serve, request->service.credentials);
   addRuntimeOptions(*serve, request->options);
   serve->callback([request, &action] {
+    request->service.credentials = request->service.credentials.withEnvironment();
     action = [request]() -> int {
-      exitAfter(request->options, [&](Host& host) { return host.serve(request->typeName, request->address); });
+      exitAfter(request->options, [&](Host& host) { return host::serve(host, request->service); });
     };
   });
 }

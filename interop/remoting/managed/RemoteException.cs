@@ -12,7 +12,7 @@ public class RemoteException : Exception
     {
     }
 
-    // The runtime calls this one, for an exception that it cannot rebuild.
+    // For an exception that cannot be rebuilt.
     internal RemoteException(string message, Exception? inner, string? remoteType) : base(message, inner)
     {
         RemoteType = remoteType;

@@ -3,18 +3,18 @@ using System.Threading;
 
 namespace Cilbridge;
 
-/// <summary>An object being served. See <see cref="Remote.Serve"/>.</summary>
+/// <summary>An object being served. See <see cref="Remote.Serve(object, string)"/>.</summary>
 public sealed class RemoteServer : IDisposable
 {
     private nint server;
 
-    internal RemoteServer(nint server, string address)
+    internal RemoteServer(nint server)
     {
         this.server = server;
-        Address = address;
+        Address = Native.AddressOf(server);
     }
 
-    /// <summary>The address to give to <see cref="Remote.Connect{T}"/>.</summary>
+    /// <summary>The address to give to <see cref="Remote.Connect{T}(string)"/>, with the port that port 0 came to be.</summary>
     public string Address { get; }
 
     /// <summary>Removes the socket, gives running calls ten seconds to finish, and closes every connection.</summary>

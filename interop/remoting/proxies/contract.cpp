@@ -1,26 +1,19 @@
 #include "interop/remoting/proxies/contract.h"
 
 #include <algorithm>
-#include <unordered_map>
 
-#include "metadata/attributes.h"
+#include "interop/remoting/description/description.h"
+#include "interop/remoting/serialization/library.h"
 #include "metadata/error.h"
-#include "runtime/types/type_system.h"
+#include "metadata/image.h"
+#include "runtime/types/field.h"
+#include "runtime/vm/delegates.h"
+#include "runtime/vm/runtime.h"
 
 namespace cilbridge::remoting {
 namespace {
 
-using metadata::ElementType;
-
-// FNV-1a, with the top bit set as Cap'n Proto asks of every id.
-uint64_t interfaceIdOf(std::string_view name) {
-  constexpr uint64_t kOffsetBasis = 0xCBF29CE484222325;
-  constexpr uint64_t kPrime = 0x100000001B3;
-  constexpr uint64_t kTopBit = uint64_t{1} << 63;
-  uint64_t hash = kOffsetBasis;
-  for (const char byte : name) hash = (hash ^ static_cast<uint8_t>(byte)) * kPrime;
-  return hash | kTopBit;
-}
+constexpr std::string_view kTasks = "System.Threading.Tasks";
 
 std::string wireNameOf(types::Method& method) {
   std::string name = method.owner().displayName() + "::" + std::string(method.name());
@@ -33,73 +26,202 @@ std::string wireNameOf(types::Method& method) {
   return name + ')' + method.signature().returnType->displayName();
 }
 
-bool isPublicMethod(const types::Method& method) {
-  using metadata::MethodAttributes;
-  return (method.attributes() & MethodAttributes::kMemberAccessMask) == MethodAttributes::kPublic;
-}
-
-std::vector<types::Type*> resultTypesOf(const types::Signature& signature) {
-  if (signature.returnType->elementType() == ElementType::Void) return {};
-  return {signature.returnType};
-}
-
-std::string obstacleTo(types::Method& method) {
-  const types::Signature& signature = method.signature();
-  if (!isPublicMethod(method) || !isPublic(method.owner())) return "it is not public";
-  if (method.isGenericDefinition()) return "it is a generic method";
-  if (signature.convention != types::Convention::Managed) return "it takes variable arguments";
-  std::vector<types::Type*> used = resultTypesOf(signature);
-  used.insert(used.end(), signature.parameters.begin(), signature.parameters.end());
-  for (types::Type* type : used) {
-    if (!isTransferable(*type)) {
-      return type->displayName() + " is not a primitive, an enum, a string or a one-dimensional array of those";
-    }
+std::optional<metadata::ParamRow> parameterRowOf(types::Method& method, size_t index) {
+  const metadata::Image& image = method.module()->image();
+  for (const metadata::Token token : image.paramsOf(method.token())) {
+    if (image.param(token).sequence == index + 1) return image.param(token);
   }
-  return {};
+  return std::nullopt;
 }
 
-// A final method of an interface overrides another's, and is not a member of its own.
-bool needsPlan(const types::Method& method) {
-  return !method.isStatic() && method.isVirtual() && !method.isFinal() &&
-         (isPublicMethod(method) || method.isAbstract());
+bool isStream(types::Type& type) { return isFrameworkType(type, "System.Collections.Generic", "IAsyncEnumerable`1"); }
+
+class Planner {
+ public:
+  Planner(vm::Thread& thread, types::Method& method) : thread_(thread), method_(method) {
+    plan_.method = &method;
+    plan_.name = wireNameOf(method);
+    plan_.interfaceId = interfaceIdOf(plan_.name);
+  }
+
+  MethodPlan make() && {
+    const types::Signature& signature = method_.signature();
+    if (!isPublic(method_) || (method_.owner().isInterface() && !isPublic(method_.owner()))) {
+      plan_.obstacle = "it is not public";
+    } else if (!method_.methodArguments().empty()) {
+      plan_.obstacle = "it is a generic method";
+    } else if (signature.convention != types::Convention::Managed) {
+      plan_.obstacle = "it takes variable arguments";
+    } else {
+      plan_.values.resize(signature.parameters.size() + 1);
+      addResult(*signature.returnType);
+      for (size_t i = 0; i < signature.parameters.size(); ++i) addParameter(i, *signature.parameters[i]);
+      if (plan_.token && isStream(*signature.returnType)) {
+        plan_.streams = &libraryType(thread_, "Streams`1", signature.returnType->typeArguments());
+      }
+      findRemover();
+    }
+    return std::move(plan_);
+  }
+
+ private:
+  void add(Row& row, std::string name, types::Type& type, size_t index) {
+    row.add(std::move(name), type, index);
+    const Shape& shape = row.members().back().shape(thread_);
+    if (shape.kind == Kind::Refused) plan_.obstacle = shape.name + " is " + shape.refusal;
+  }
+
+  void addResult(types::Type& type) {
+    if (type.elementType() == metadata::ElementType::Void) return;
+    plan_.values.back() = &type;
+    const bool isValueTask = isFrameworkType(type, kTasks, "ValueTask") || isFrameworkType(type, kTasks, "ValueTask`1");
+    if (!isValueTask && !isFrameworkType(type, kTasks, "Task") && !isFrameworkType(type, kTasks, "Task`1")) {
+      return add(plan_.results, "result", type, plan_.resultIndex());
+    }
+    const bool hasResult = !type.typeArguments().empty();
+    const std::array result{hasResult ? type.typeArguments()[0] : &thread_.types().core(types::CoreType::Object)};
+    if (hasResult) add(plan_.results, "result", *result[0], 0);
+    types::Type& helper = libraryType(thread_, "Async`1", result);
+    types::Type& pending = libraryType(thread_, "PendingCall`1", result);
+    plan_.async = {
+        .resultType = result[0],
+        .asTask = isValueTask ? &libraryMethod(helper, hasResult ? "AsTask" : "AsPlainTask") : nullptr,
+        .asValueTask = isValueTask ? &libraryMethod(helper, hasResult ? "AsValueTask" : "AsPlainValueTask") : nullptr,
+        .take = &libraryMethod(helper, "Take"),
+        .start = &libraryMethod(pending, "Start"),
+        .succeed = &libraryMethod(pending, "Succeed"),
+        .fail = &libraryMethod(pending, "Fail"),
+        .watch = &libraryMethod(pending, "Watch"),
+        .task = &libraryMethod(pending, "get_Task")};
+  }
+
+  void addParameter(size_t index, types::Type& declared) {
+    types::Type& type = declared.kind() == types::TypeKind::ByRef ? *declared.element() : declared;
+    plan_.values[index] = &type;
+    const Direction direction = directionOf(method_, index);
+    if (!plan_.token && direction == Direction::In && isFrameworkType(type, "System.Threading", "CancellationToken")) {
+      plan_.token = index;
+      return;
+    }
+    const auto row = parameterRowOf(method_, index);
+    const std::string name = row && !row->name.empty() ? std::string(row->name) : fmt::format("argument{}", index);
+    if (direction != Direction::Out) add(plan_.parameters, name, type, index);
+    if (direction != Direction::In) add(plan_.results, name, type, index);
+    if (direction != Direction::In && plan_.async) plan_.obstacle = "it has a ref or out parameter, and returns a task";
+  }
+
+  void findRemover() {
+    constexpr std::string_view kAdd = "add_";
+    const types::TypeList parameters = method_.signature().parameters;
+    if (!method_.name().starts_with(kAdd) || parameters.size() != 1 || !parameters[0]->isDelegate()) return;
+    plan_.remover = method_.owner().findMethod("remove_" + std::string(method_.name().substr(kAdd.size())), parameters);
+  }
+
+  vm::Thread& thread_;
+  types::Method& method_;
+  MethodPlan plan_;
+};
+
+bool isMember(const types::Method& method) {
+  if (method.isStatic() || method.isConstructor()) return false;
+  // A final method of an interface overrides another's, and is not a member of its own.
+  if (method.owner().isInterface() && (!method.isVirtual() || method.isFinal())) return false;
+  return isPublic(method) || method.isAbstract();
+}
+
+// Nothing can catch an access to a proxy's field.
+void checkHasNoPublicField(types::Type& level) {
+  using metadata::FieldAttributes;
+  for (types::Field* field : level.fields()) {
+    if (field->isStatic() || (field->attributes() & FieldAttributes::kFieldAccessMask) != FieldAttributes::kPublic)
+      continue;
+    fail(ErrorKind::NotSupported, "{} cannot be reached through a proxy: make it a property", field->displayName());
+  }
 }
 
 }  // namespace
 
-bool isTransferable(types::Type& type) {
-  if (type.kind() == types::TypeKind::Vector) return isTransferable(*type.element());
-  const ElementType element = type.underlyingType().elementType();
-  return (element >= ElementType::Boolean && element <= ElementType::R8) || element == ElementType::I ||
-         element == ElementType::U || &type == &type.system().core(types::CoreType::String);
+Direction directionOf(types::Method& method, size_t parameter) {
+  using metadata::ParamAttributes;
+  if (method.signature().parameters[parameter]->kind() != types::TypeKind::ByRef) return Direction::In;
+  const auto row = parameterRowOf(method, parameter);
+  const uint32_t flags = row ? row->flags & (ParamAttributes::kIn | ParamAttributes::kOut) : 0;
+  if (flags == ParamAttributes::kIn) return Direction::In;
+  return flags == ParamAttributes::kOut ? Direction::Out : Direction::InOut;
 }
 
-Width widthOf(types::Type& transferable) {
-  if (transferable.isReferenceType()) return Width::Pointer;
-  if (transferable.underlyingType().elementType() == ElementType::Boolean) return Width::Bit;
-  switch (transferable.size()) {
-    case sizeof(uint8_t): return Width::Byte;
-    case sizeof(uint16_t): return Width::TwoBytes;
-    case sizeof(uint32_t): return Width::FourBytes;
-    default: return Width::EightBytes;
+const MethodPlan& planOf(vm::Thread& thread, types::Method& method) {
+  vm::Extensions& extensions = vm::extensionsOf(thread, method);
+  if (const auto* known = extensions.find<MethodPlan>()) return *known;
+  return extensions.get<MethodPlan>(Planner(thread, method).make());
+}
+
+Contract::Contract(vm::Thread& thread, types::Type& type) : type_(type) {
+  if (type.isDelegate()) {
+    parts_.push_back(&type);
+    add(planOf(thread, vm::invokeMethodOf(type)));
+    return;
+  }
+  if (!type.isInterface() && !isMarshalByRef(type)) {
+    fail(ErrorKind::Argument, "{} is not an interface, a delegate or a MarshalByRefObject", type.displayName());
+  }
+  if (type.isInterface() && !isPublic(type))
+    fail(ErrorKind::Argument, "the interface {} is not public", type.displayName());
+  for (types::Type* level = &type; !type.isInterface() && !isFrameworkType(*level); level = level->baseType()) {
+    checkHasNoPublicField(*level);
+    parts_.push_back(level);
+  }
+  for (types::Type* interface : interfacesOf(type)) parts_.push_back(interface);
+  for (types::Type* part : parts_) {
+    for (types::Method* method : part->methods()) {
+      if (isMember(*method)) add(planOf(thread, *method));
+    }
   }
 }
 
-StructPlan StructPlan::of(std::vector<types::Type*> types) {
-  std::vector<Width> widths;
-  widths.reserve(types.size());
-  for (types::Type* type : types) widths.push_back(widthOf(*type));
-  return {std::move(types), StructLayout::of(widths)};
+void Contract::add(const MethodPlan& plan) {
+  methods_.push_back(&plan);
+  if (!plan.obstacle.empty()) return;
+  const auto [other, isNew] = byId_.emplace(plan.interfaceId, &plan);
+  if (!isNew)
+    fail(ErrorKind::NotSupported, "{} and {} have the same id on the wire; rename one", other->second->name, plan.name);
 }
 
-MethodPlan MethodPlan::of(types::Method& method) {
-  MethodPlan plan{.method = &method, .name = wireNameOf(method), .obstacle = obstacleTo(method)};
-  plan.interfaceId = interfaceIdOf(plan.name);
-  if (plan.obstacle.empty()) {
-    const types::Signature& signature = method.signature();
-    plan.parameters = StructPlan::of({signature.parameters.begin(), signature.parameters.end()});
-    plan.results = StructPlan::of(resultTypesOf(signature));
+const Contract& Contract::of(vm::Thread& thread, types::Type& type) {
+  return vm::extensionsOf(thread, type).get<Contract>(thread, type);
+}
+
+bool Contract::includes(const types::Type& other) const {
+  return std::find(parts_.begin(), parts_.end(), &other) != parts_.end();
+}
+
+const MethodPlan* Contract::find(uint64_t interfaceId) const {
+  const auto found = byId_.find(interfaceId);
+  return found != byId_.end() ? found->second : nullptr;
+}
+
+std::vector<types::Type*> servedContractsOf(types::Type& type) {
+  if (type.isDelegate() || isMarshalByRef(type)) return {&type};
+  std::vector<types::Type*> interfaces = interfacesOf(type);
+  // The object is shared, so ending it is for its server, unless one of its interfaces says otherwise.
+  std::erase_if(interfaces, [](types::Type* interface) {
+    return !isPublic(*interface) || isFrameworkType(*interface, "System", "IDisposable") ||
+           isFrameworkType(*interface, "System", "IAsyncDisposable");
+  });
+  if (interfaces.empty()) {
+    fail(ErrorKind::Argument, "{} cannot be served: it implements no public interface, and is not a MarshalByRefObject",
+         type.displayName());
   }
-  return plan;
+  return interfaces;
+}
+
+types::Type& wireContractOf(vm::Thread& thread, types::Type& type) {
+  return isStream(type) ? libraryType(thread, "IRemoteStream`1", type.typeArguments()) : type;
+}
+
+bool isPublic(const types::Method& method) {
+  using metadata::MethodAttributes;
+  return (method.attributes() & MethodAttributes::kMemberAccessMask) == MethodAttributes::kPublic;
 }
 
 bool isPublic(types::Type& type) {
@@ -121,24 +243,6 @@ std::vector<types::Type*> interfacesOf(types::Type& type) {
   std::vector<types::Type*> all(type.interfaces().begin(), type.interfaces().end());
   if (type.isInterface()) all.insert(all.begin(), &type);
   return all;
-}
-
-std::vector<MethodPlan> planMethods(types::TypeList interfaces) {
-  std::vector<MethodPlan> plans;
-  std::unordered_map<uint64_t, size_t> indexById;
-  for (types::Type* interface : interfaces) {
-    for (types::Method* method : interface->methods()) {
-      if (!needsPlan(*method)) continue;
-      const MethodPlan& plan = plans.emplace_back(MethodPlan::of(*method));
-      if (!plan.obstacle.empty()) continue;
-      const auto [other, isNew] = indexById.emplace(plan.interfaceId, plans.size() - 1);
-      if (!isNew) {
-        fail(ErrorKind::NotSupported, "{} and {} have the same id on the wire; rename one", plans[other->second].name,
-             plan.name);
-      }
-    }
-  }
-  return plans;
 }
 
 }  // namespace cilbridge::remoting

@@ -1,42 +1,46 @@
 #pragma once
 
-#include <memory>
 #include <mutex>
-#include <string>
 #include <unordered_map>
 
-#include "interop/remoting/rpc/client.h"
+#include "interop/remoting/proxies/session.h"
 #include "interop/remoting/rpc/reactor.h"
 #include "interop/remoting/rpc/server.h"
 
-namespace cilbridge::vm {
-class Runtime;
-class Thread;
-}  // namespace cilbridge::vm
-
 namespace cilbridge::remoting {
 
-// A runtime's clients and servers, which end with it at the latest. Callers are in managed mode; it leaves that mode
-// whenever it may wait.
+// A runtime's connections and servers, and the native objects that managed ones own. All end with it at the latest.
+// Callers are in managed mode; it leaves that mode whenever it may wait.
 class Endpoints {
  public:
   explicit Endpoints(vm::Runtime& runtime);
-  static Endpoints& of(vm::Thread& thread);
+  Endpoints(const Endpoints&) = delete;
+  Endpoints& operator=(const Endpoints&) = delete;
+  ~Endpoints();
+  static Endpoints& of(vm::Thread& thread) { return thread.runtime().extension<Endpoints>(); }
 
-  // These two throw Error for a bad address, and rpc::Failure for one that does not work.
-  rpc::Client& connect(vm::Thread& thread, const std::string& address);
-  rpc::Server& listen(vm::Thread& thread, const std::string& address, std::shared_ptr<rpc::Service> service);
+  rpc::Reactor& reactor() { return reactor_; }
 
-  // Ends and destroys what one of them returned.
-  void release(vm::Thread& thread, const void* endpoint);
+  // These two throw rpc::AddressError, and rpc::Failure for an address that does not work.
+  gc::Object* connect(vm::Thread& thread, types::Type& contract, const rpc::Address& address,
+                      const rpc::Credentials& credentials, std::shared_ptr<Terms> terms);
+  rpc::Server& serve(vm::Thread& thread, gc::Object* object, std::unique_ptr<rpc::Listener> listener,
+                     const rpc::Credentials& credentials, std::shared_ptr<Terms> terms);
+
+  template <class T>
+  T& keep(const std::shared_ptr<T>& object) {
+    const std::lock_guard lock(mutex_);
+    kept_.emplace(object.get(), object);
+    return *object;
+  }
+  void release(vm::Thread& thread, const void* kept);
+  size_t size();
 
  private:
-  template <class T>
-  T& keep(std::shared_ptr<T> endpoint);
-
   rpc::Reactor reactor_;
   std::mutex mutex_;
-  std::unordered_map<const void*, std::shared_ptr<void>> endpoints_;
+  std::unordered_map<const void*, std::shared_ptr<void>> kept_;
+  std::vector<std::weak_ptr<rpc::Connection>> clients_;
 };
 
 }  // namespace cilbridge::remoting

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "interop/remoting/proxies/contract.h"
-#include "interop/remoting/proxies/type_names.h"
+#include "interop/remoting/serialization/library.h"
 #include "metadata/text.h"
 #include "registry-free-resolver/resolver.h"
 #include "runtime/types/assignability.h"
@@ -12,9 +11,12 @@
 namespace cilbridge::remoting {
 namespace {
 
-types::Assembly* findContractAssembly(types::Type& contract, const std::string& name) {
-  for (types::Type* interface : interfacesOf(contract)) {
-    types::Module& module = *interface->module();
+types::Assembly* findContractAssembly(types::TypeList contracts, const std::string& name) {
+  std::vector<types::Type*> parts(contracts.begin(), contracts.end());
+  for (types::Type* contract : contracts)
+    parts.insert(parts.end(), contract->interfaces().begin(), contract->interfaces().end());
+  for (types::Type* part : parts) {
+    types::Module& module = *part->module();
     if (equalsIgnoringCase(module.assembly().name().name, name)) return &module.assembly();
     for (const metadata::Token reference : module.image().rows(metadata::Table::AssemblyRef)) {
       if (equalsIgnoringCase(module.image().assemblyRef(reference).name, name))
@@ -41,12 +43,12 @@ bool canRebuild(types::Type& type) {
 
 }  // namespace
 
-types::Type* findAllowedException(vm::Runtime& runtime, types::Type& contract, const std::string& assemblyName,
+types::Type* findAllowedException(vm::Runtime& runtime, types::TypeList contracts, const std::string& assemblyName,
                                   std::string_view typeName) {
   // The server's own lost connection must not look like the caller's.
-  if (assemblyName.empty() || equalsIgnoringCase(assemblyName, "Cilbridge")) return nullptr;
+  if (assemblyName.empty() || equalsIgnoringCase(assemblyName, kLibraryName)) return nullptr;
   try {
-    types::Assembly* assembly = findContractAssembly(contract, assemblyName);
+    types::Assembly* assembly = findContractAssembly(contracts, assemblyName);
     if (assembly == nullptr) assembly = findFrameworkAssembly(runtime, assemblyName);
     types::Type* type = assembly != nullptr ? findTypeByName(*assembly, typeName) : nullptr;
     return type != nullptr && canRebuild(*type) ? &type->load() : nullptr;

@@ -1,24 +1,15 @@
 #pragma once
 
-#include "gc/object.h"
-#include "interop/remoting/rpc/failure.h"
-#include "runtime/types/module.h"
-#include "runtime/vm/thread.h"
+#include "interop/remoting/proxies/session.h"
 
-// Managed exceptions on the wire. Every peer can read the reason, "Ns.Type: message"; the rest is a detail of the
-// failure.
+// Managed exceptions on the wire. Every peer can read the reason, "Ns.Type: message". The rest is a detail of the
+// failure, which Faults.cs writes and reads.
 namespace cilbridge::remoting {
 
 rpc::Failure describeException(vm::Thread& thread, gc::Object* exception);
 
-// The exception that a failure stands for: the one described in it, or else a RemoteException about `subject`. Its type
-// is taken only from the framework, the assemblies of `contract` and those that they refer to, and none of that type's
-// constructors runs. `library` is Cilbridge.dll.
-gc::Object* rebuildException(vm::Thread& thread, const rpc::Failure& failure, std::string_view subject,
-                             types::Type& contract, types::Module& library);
-
-// A RemoteConnectionException or a RemoteException, by the kind of failure.
-gc::Object* makeRemoteException(vm::Thread& thread, types::Module& library, const rpc::Failure& failure,
-                                std::string_view subject = {});
+// The exception that is described in the failure, or else one for its kind. Only a call has a session and a method.
+gc::Object* exceptionFor(vm::Thread& thread, const rpc::Failure& failure, Session* session = nullptr,
+                         types::Method* method = nullptr);
 
 }  // namespace cilbridge::remoting

@@ -2,127 +2,212 @@
 
 #include <atomic>
 
-#include "interop/remoting/proxies/faults.h"
+#include "interop/remoting/proxies/endpoints.h"
+#include "interop/remoting/proxies/outgoing_call.h"
 #include "interop/remoting/proxies/proxy_image.h"
-#include "interop/remoting/proxies/values.h"
-#include "interop/remoting/rpc/client.h"
-#include "interop/remoting/rpc/protocol.h"
+#include "interop/remoting/serialization/library.h"
 #include "metadata/error.h"
-#include "runtime/vm/exceptions.h"
+#include "runtime/types/virtual_methods.h"
+#include "runtime/vm/calls.h"
+#include "runtime/vm/delegates.h"
 #include "runtime/vm/il_builder.h"
 #include "runtime/vm/objects.h"
-#include "runtime/vm/runtime.h"
+#include "runtime/vm/wrapping.h"
 
 namespace cilbridge::remoting {
 namespace {
 
 using metadata::Opcode;
 
+constexpr uint32_t kClassProxyMark = uint32_t{1} << 31;  // in the hash word; no identity hash has it
+
 struct ProxyAssemblyCount {
   std::atomic<uint64_t> value = 0;
 };
 
-struct KnownProxy {
-  explicit KnownProxy(ProxyClass& made) : proxyClass(made) {}
-  ProxyClass& proxyClass;
+// Hangs from a generated class.
+struct Implemented {
+  explicit Implemented(std::vector<types::Method*> declared) : methods(std::move(declared)) {}
+  std::vector<types::Method*> methods;  // by MethodDef row
 };
 
-rpc::Response awaitResponse(vm::Thread& thread, gc::Object* channel, rpc::Request& request) {
-  rpc::Client* client = vm::fieldOf<rpc::Client*>(channel, "client");
-  if (client == nullptr) throw rpc::Failure(rpc::FailureKind::Disconnected, "the proxy has been finalized");
-  const vm::NativeScope waiting(thread);
-  return client->call(request);
+// These hang from a contract.
+struct ProxyType {
+  explicit ProxyType(types::Type& made) : type(made) {}
+  types::Type& type;
+};
+struct DelegateStub {
+  explicit DelegateStub(types::Method& made) : method(made) {}
+  types::Method& method;
+};
+
+bool isClassProxy(vm::Thread& /*thread*/, gc::Object* object) {
+  return object != nullptr && (vm::hashWordOf(object).load(std::memory_order_relaxed) & kClassProxyMark) != 0;
 }
 
-// `arguments` and `result` point to variables of the stub.
-void callRemotely(vm::Thread& thread, gc::Object* channel, types::Type* contract, const MethodPlan* plan,
-                  void** arguments, void* result) {
-  const vm::Root unfinalized(thread, channel);
-  types::Module& library = *vm::typeOf(channel).module();
-  const auto raise = [&](const rpc::Failure& failure) {
-    vm::throwManaged(thread, rebuildException(thread, failure, plan->method->displayName(), *contract, library));
-  };
-  try {
-    rpc::Request request({plan->interfaceId});
-    writeStruct(plan->parameters, arguments, request.params());
-    const rpc::Response response = awaitResponse(thread, channel, request);
-    // A struct of one value: nothing can collect once that is stored.
-    readStruct(thread, plan->results, response.results(), &result);
-  } catch (const rpc::Failure& failure) {
-    raise(failure);
-  } catch (const kj::Exception&) {
-    raise(rpc::currentFailure());
-  }
-}
-
-void refuseCall(vm::Thread& /*thread*/, const MethodPlan* plan) {
-  fail(ErrorKind::NotSupported, "{} cannot be called remotely: {}", plan->method->displayName(), plan->obstacle);
-}
-
-// Returns a local that points to the addresses of the arguments after `this`.
-vm::IlBuilder::Local emitArgumentAddresses(vm::IlBuilder& il, size_t count) {
+// Gives callRemotely the address of each value. A byref may point into the heap, so its value goes through a local.
+void emitRemoteCall(vm::IlBuilder& il, types::Method& declared, const types::Signature& signature) {
+  const size_t count = signature.parameters.size();
   const auto addresses = il.addLocal(il.core(types::CoreType::IntPtr));
-  if (count == 0) return addresses;
-  il.loadInt32(static_cast<int32_t>(count * sizeof(void*))).emit(Opcode::ConvU).emit(Opcode::Localloc);
-  il.storeLocal(addresses);
+  const auto loadCell = [&](size_t index) -> vm::IlBuilder& {
+    return il.loadLocal(addresses)
+        .loadInt32(static_cast<int32_t>(index * sizeof(void*)))
+        .emit(Opcode::ConvU)
+        .emit(Opcode::Add);
+  };
+  il.loadInt32(static_cast<int32_t>((count + 1) * sizeof(void*)))
+      .emit(Opcode::ConvU)
+      .emit(Opcode::Localloc)
+      .storeLocal(addresses);
+
+  std::vector<std::pair<size_t, vm::IlBuilder::Local>> outputs;
   for (size_t i = 0; i < count; ++i) {
-    il.loadLocal(addresses).loadInt32(static_cast<int32_t>(i * sizeof(void*))).emit(Opcode::ConvU).emit(Opcode::Add);
-    il.loadArgumentAddress(i + 1).emit(Opcode::ConvU).emit(Opcode::StindI);
+    types::Type& type = *signature.parameters[i];
+    if (type.kind() != types::TypeKind::ByRef) {
+      loadCell(i).loadArgumentAddress(i + 1).emit(Opcode::ConvU).emit(Opcode::StindI);
+    } else if (!type.element()->isTypeDesc()) {
+      const auto copy = il.addLocal(*type.element());
+      const Direction direction = directionOf(declared, i);
+      if (direction != Direction::Out) il.loadArgument(i + 1).emit(Opcode::Ldobj, *type.element()).storeLocal(copy);
+      if (direction != Direction::In) outputs.emplace_back(i, copy);
+      loadCell(i).loadLocalAddress(copy).emit(Opcode::ConvU).emit(Opcode::StindI);
+    }
   }
-  return addresses;
+  std::optional<vm::IlBuilder::Local> result;
+  if (signature.returnType->storage() != types::Storage::Void) result = il.addLocal(*signature.returnType);
+  if (result && signature.returnType->kind() != types::TypeKind::ByRef) {
+    loadCell(count).loadLocalAddress(*result).emit(Opcode::ConvU).emit(Opcode::StindI);
+  }
+
+  il.loadArgument(0).loadPointer(&declared).loadLocal(addresses).callRuntime<callRemotely>();
+  for (const auto& [index, copy] : outputs) {
+    il.loadArgument(index + 1).loadLocal(copy).emit(Opcode::Stobj, *signature.parameters[index]->element());
+  }
+  if (result) il.loadLocal(*result);
+  il.emit(Opcode::Ret);
 }
 
-ProxyClass& makeProxyClass(vm::Thread& thread, types::Type& contract) {
-  if (!contract.isInterface()) fail(ErrorKind::Argument, "{} is not an interface", contract.displayName());
-  if (!isPublic(contract)) fail(ErrorKind::Argument, "the interface {} is not public", contract.displayName());
-  std::vector<MethodPlan> methods = planMethods(interfacesOf(contract));
+types::Type& generateClass(vm::Thread& thread, const Contract& contract) {
+  types::Type& type = contract.type();
+  std::vector<types::Method*> methods;
+  for (const MethodPlan* plan : contract.methods()) {
+    types::Method& method = *plan->method;
+    const bool isLeftAbstract = !type.isInterface() && method.isAbstract() && !method.owner().isInterface() &&
+                                types::findImplementation(type, method) == nullptr;
+    if (type.isInterface() || isLeftAbstract) methods.push_back(&method);
+  }
   const std::string name =
       fmt::format("{}.{}", kProxyNamespace, ++thread.runtime().extension<ProxyAssemblyCount>().value);
-  types::Assembly& assembly = contract.loadContext().loadBytes(writeProxyImage(name, contract, methods));
-  types::Type* type = assembly.findType(kProxyNamespace, kProxyClassName);
-  CILBRIDGE_CHECK(type != nullptr, "a proxy's image lacks its class");
-  return vm::extensionsOf(thread, *type).get<ProxyClass>(contract, type->load(), std::move(methods));
+  const Bytes image = type.isInterface()
+                          ? writeProxyImage(name, *Library::of(thread).remoteObject, interfacesOf(type), methods)
+                          : writeProxyImage(name, type, {}, methods);
+  types::Type* generated = type.loadContext().loadBytes(image).findType(kProxyNamespace, kProxyClassName);
+  CILBRIDGE_CHECK(generated != nullptr, "a proxy's image lacks its class");
+  vm::extensionsOf(thread, *generated).get<Implemented>(std::move(methods));
+  return generated->load();
+}
+
+types::Type& proxyTypeOf(vm::Thread& thread, const Contract& contract) {
+  if (!contract.type().isInterface() && !contract.type().isAbstract()) return contract.type();
+  vm::Extensions& extensions = vm::extensionsOf(thread, contract.type());
+  if (const auto* known = extensions.find<ProxyType>()) return known->type;
+  return extensions.get<ProxyType>(generateClass(thread, contract)).type;
+}
+
+types::Method& delegateStubOf(vm::Thread& thread, types::Type& delegateType) {
+  vm::Extensions& extensions = vm::extensionsOf(thread, delegateType);
+  if (const auto* known = extensions.find<DelegateStub>()) return known->method;
+  types::Method& invoke = vm::invokeMethodOf(delegateType);
+  vm::IlBuilder il(thread);
+  emitRemoteCall(il, invoke, invoke.signature());
+  types::Type& owner = *Library::of(thread).remoteObject;
+  return extensions.get<DelegateStub>(il.finishMethod(owner, "Invoke", invoke.signature(), &delegateType.loadContext()))
+      .method;
+}
+
+// An explicit implementation is private, but the interface's method is not.
+types::Method& publicFaceOf(types::Method& method) {
+  if (isPublic(method) || !method.isVirtual()) return method;
+  for (types::Type* interface : method.owner().interfaces()) {
+    for (types::Method* declared : interface->methods()) {
+      const bool isCandidate = declared->isVirtual() && !declared->isStatic() && declared->methodArguments().empty();
+      if (isCandidate && types::findImplementation(method.owner(), *declared) == &method) return *declared;
+    }
+  }
+  return method;
+}
+
+std::unique_ptr<vm::IlSource> guardedBodyOf(vm::Thread& thread, types::Method& method) {
+  vm::IlBuilder remote(thread);
+  emitRemoteCall(remote, publicFaceOf(method), method.signature());
+  types::Method& remoteHalf =
+      remote.finishMethod(method.owner(), method.name(), method.signature(), &method.loadContext());
+  types::Method& localHalf = vm::wrapOwnBody(thread, method);
+
+  const size_t count = method.signature().parameters.size() + 1;
+  vm::IlBuilder il(thread);
+  const auto isProxy = il.makeLabel();
+  il.loadArgument(0).callRuntime<isClassProxy>().emit(Opcode::Brtrue, isProxy);
+  il.loadArguments(0, count).emit(Opcode::Call, localHalf).emit(Opcode::Ret);
+  return il.bind(isProxy).loadArguments(0, count).emit(Opcode::Call, remoteHalf).emit(Opcode::Ret).finish();
 }
 
 }  // namespace
 
-ProxyClass::ProxyClass(types::Type& contract, types::Type& type, std::vector<MethodPlan> methods)
-    : contract_(contract), type_(type), channel_(vm::fieldNamed(type, kChannelField)), methods_(std::move(methods)) {}
+gc::Object* makeProxy(vm::Thread& thread, const std::shared_ptr<ProxyState>& state) {
+  const Library& library = Library::of(thread);
+  types::Type& contract = state->contract.type();
+  vm::call(thread, *library.countProxy, Endpoints::of(thread).size());
+  vm::Root remote(thread, vm::allocateObject(thread, contract.isInterface() ? proxyTypeOf(thread, state->contract)
+                                                                            : *library.remoteObject));
+  vm::fieldOf<ProxyState*>(remote, *library.state) = &Endpoints::of(thread).keep(state);
 
-ProxyClass& ProxyClass::forContract(vm::Thread& thread, types::Type& contract) {
-  vm::Extensions& extensions = vm::extensionsOf(thread, contract);
-  if (const auto* known = extensions.find<KnownProxy>()) return known->proxyClass;
-  return extensions.get<KnownProxy>(makeProxyClass(thread, contract)).proxyClass;
-}
-
-ProxyClass* ProxyClass::find(vm::Thread& thread, types::Type& type) {
-  return type.nameSpace() == kProxyNamespace ? vm::extensionsOf(thread, type).find<ProxyClass>() : nullptr;
-}
-
-gc::Object* ProxyClass::instantiate(vm::Thread& thread, gc::Object* channel) const {
-  const vm::Root kept(thread, channel);
-  gc::Object* proxy = vm::allocateObject(thread, type_);
-  vm::setReference(thread, proxy, channel_, kept);
+  vm::Root proxy(thread, remote);
+  if (contract.isDelegate()) {
+    types::Method& stub = delegateStubOf(thread, contract);
+    proxy.set(vm::allocateObject(thread, contract));
+    vm::bindClosedDelegate(thread, proxy, remote, stub);
+    vm::setReference(thread, remote, "handler", proxy);
+  } else if (!contract.isInterface()) {
+    proxy.set(vm::allocateObject(thread, proxyTypeOf(thread, state->contract)));
+    vm::hashWordOf(proxy) = static_cast<uint32_t>(vm::identityHashOf(thread, proxy)) | kClassProxyMark;
+    types::Method& attach = libraryMethod(*library.remoteObject, "AttachTo");
+    vm::call(thread, attach, remote, proxy);
+  }
+  state->proxy.emplace(thread.runtime(), proxy, gc::HandleKind::Weak);
   return proxy;
 }
 
-gc::Object* ProxyClass::channelOf(gc::Object* proxy) const { return vm::getReference(proxy, channel_); }
+gc::Object* remoteObjectOf(vm::Thread& thread, gc::Object* object) {
+  const vm::Root kept(thread, object);
+  types::Type* remoteObject = Library::of(thread).remoteObject;
+  types::Type& type = vm::typeOf(kept);
+  if (&type == remoteObject || type.baseType() == remoteObject) return kept;
+  if (isClassProxy(thread, kept)) {
+    types::Method& attachedTo = libraryMethod(*remoteObject, "AttachedTo");
+    return vm::call<gc::Object*>(thread, attachedTo, kept);
+  }
+  gc::Object* target = type.isDelegate() ? vm::getReference(kept, "_target") : nullptr;
+  return target != nullptr && &vm::typeOf(target) == remoteObject ? target : nullptr;
+}
 
-std::unique_ptr<vm::IlSource> ProxyClass::bodyFor(vm::Thread& thread, types::Method& method) const {
-  const MethodPlan& plan = methods_.at(method.token().row() - 1);
+ProxyState* proxyStateOf(vm::Thread& thread, gc::Object* object) {
+  gc::Object* remote = remoteObjectOf(thread, object);
+  return remote != nullptr ? vm::fieldOf<ProxyState*>(remote, *Library::of(thread).state) : nullptr;
+}
+
+std::unique_ptr<vm::IlSource> proxyBodyFor(vm::Thread& thread, types::Method& method) {
+  types::Type& owner = method.owner();
+  if (method.isStatic() || method.isConstructor() || isFrameworkType(owner)) return nullptr;
+  if (method.hasBody()) {
+    const bool isGuarded = isMarshalByRef(owner) && method.signature().convention == types::Convention::Managed;
+    return isGuarded ? guardedBodyOf(thread, method) : nullptr;
+  }
+  const auto* implemented = vm::extensionsOf(thread, owner).find<Implemented>();
+  if (implemented == nullptr) return nullptr;
   vm::IlBuilder il(thread);
-  if (!plan.obstacle.empty()) {
-    return il.loadPointer(&plan).callRuntime<refuseCall>().emit(Opcode::Ldnull).emit(Opcode::Throw).finish();
-  }
-  const auto arguments = emitArgumentAddresses(il, plan.parameters.types.size());
-  il.loadArgument(0).emit(Opcode::Ldfld, channel_).loadPointer(&contract_).loadPointer(&plan).loadLocal(arguments);
-  if (plan.results.types.empty()) {
-    il.loadPointer(nullptr).callRuntime<callRemotely>();
-  } else {
-    const auto result = il.addLocal(*plan.results.types.front());
-    il.loadLocalAddress(result).emit(Opcode::ConvU).callRuntime<callRemotely>().loadLocal(result);
-  }
-  return il.emit(Opcode::Ret).finish();
+  emitRemoteCall(il, *implemented->methods.at(method.token().row() - 1), method.signature());
+  return il.finish();
 }
 
 }  // namespace cilbridge::remoting

@@ -1,32 +1,22 @@
 #pragma once
 
-#include <memory>
-#include <vector>
-
-#include "interop/remoting/proxies/contract.h"
+#include "interop/remoting/proxies/session.h"
 #include "runtime/vm/il_source.h"
-#include "runtime/vm/thread.h"
 
+// The objects that stand for remote ones. Each has a Cilbridge.RemoteObject, which owns its ProxyState:
+// - for an interface, the proxy is one, of a generated class;
+// - for a delegate, that is the target of a delegate to a stub;
+// - for a MarshalByRefObject, the proxy is a blank instance with a mark in its header, for which each of the class's
+//   methods looks first. So methods need not be virtual, and the class may be sealed.
 namespace cilbridge::remoting {
 
-// The class whose instances stand for a remote object behind one interface. Each holds a Cilbridge.Channel.
-class ProxyClass {
- public:
-  ProxyClass(types::Type& contract, types::Type& type, std::vector<MethodPlan> methods);
+gc::Object* makeProxy(vm::Thread& thread, const std::shared_ptr<ProxyState>& state);
 
-  // Made on first use, in the interface's load context. Throws Error if the type is not a public interface.
-  static ProxyClass& forContract(vm::Thread& thread, types::Type& contract);
-  static ProxyClass* find(vm::Thread& thread, types::Type& type);  // null if the type is not a proxy class
+// Null if the object is not a proxy. The state lasts as long as the proxy is kept alive.
+gc::Object* remoteObjectOf(vm::Thread& thread, gc::Object* object);
+ProxyState* proxyStateOf(vm::Thread& thread, gc::Object* object);
 
-  gc::Object* instantiate(vm::Thread& thread, gc::Object* channel) const;
-  gc::Object* channelOf(gc::Object* proxy) const;
-  std::unique_ptr<vm::IlSource> bodyFor(vm::Thread& thread, types::Method& method) const;
-
- private:
-  types::Type& contract_;
-  types::Type& type_;
-  types::Field& channel_;
-  std::vector<MethodPlan> methods_;  // by MethodDef row
-};
+// For a method of a generated class or of a MarshalByRefObject; otherwise null.
+std::unique_ptr<vm::IlSource> proxyBodyFor(vm::Thread& thread, types::Method& method);
 
 }  // namespace cilbridge::remoting

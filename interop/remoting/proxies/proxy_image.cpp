@@ -15,19 +15,16 @@ class ProxyImage : ImageWriter {
  public:
   using ImageWriter::finish;
 
-  ProxyImage(std::string_view assemblyName, types::Type& contract) : ImageWriter(assemblyName) {
+  ProxyImage(std::string_view assemblyName, types::Type& baseType, types::TypeList interfaces)
+      : ImageWriter(assemblyName) {
     using metadata::TypeAttributes;
     const Column firstRow = u16(1);
     addRow(Table::TypeDef, {u32(0), string("<Module>"), string({}), u16(0), firstRow, firstRow});
-    const Token base = references_.tokenOf(contract.system().core(types::CoreType::Object));
+    const Token base = references_.tokenOf(baseType);
     class_ = addRow(Table::TypeDef, {u32(TypeAttributes::kPublic | TypeAttributes::kSealed), string(kProxyClassName),
                                      string(kProxyNamespace), TypeReferences::typeDefOrRef(base), firstRow, firstRow});
 
-    const Bytes objectField{static_cast<uint8_t>(metadata::CallingConvention::Field),
-                            static_cast<uint8_t>(metadata::ElementType::Object)};
-    addRow(Table::Field, {u16(metadata::FieldAttributes::kPrivate), string(kChannelField), blob(objectField)});
-
-    for (types::Type* interface : interfacesOf(contract)) {
+    for (types::Type* interface : interfaces) {
       addRow(Table::InterfaceImpl, {u16(class_.row()), TypeReferences::typeDefOrRef(references_.tokenOf(*interface))});
     }
   }
@@ -68,9 +65,10 @@ class ProxyImage : ImageWriter {
 
 }  // namespace
 
-Bytes writeProxyImage(std::string_view assemblyName, types::Type& contract, std::span<const MethodPlan> methods) {
-  ProxyImage image(assemblyName, contract);
-  for (const MethodPlan& plan : methods) image.implement(*plan.method);
+Bytes writeProxyImage(std::string_view assemblyName, types::Type& base, types::TypeList interfaces,
+                      std::span<types::Method* const> methods) {
+  ProxyImage image(assemblyName, base, interfaces);
+  for (types::Method* method : methods) image.implement(*method);
   return image.finish();
 }
 

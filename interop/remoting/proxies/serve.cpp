@@ -1,11 +1,10 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "interop/remoting/proxies/describing.h"
 #include "interop/remoting/proxies/endpoints.h"
 #include "interop/remoting/proxies/remoting.h"
-#include "interop/remoting/proxies/served_object.h"
-#include "interop/remoting/proxies/type_names.h"
-#include "interop/remoting/rpc/failure.h"
+#include "interop/remoting/serialization/library.h"
 #include "metadata/assembly_name.h"
 #include "metadata/attributes.h"
 #include "metadata/error.h"
@@ -17,13 +16,18 @@
 namespace cilbridge::remoting {
 namespace {
 
-types::Method& findServiceConstructor(types::Assembly& library, const std::string& typeName) {
-  using metadata::MethodAttributes;
+types::Type& findNamedType(types::Assembly& library, const std::string& typeName) {
   types::Type* type = findTypeByName(library, typeName);
   if (type == nullptr) {
     fail(ErrorKind::Usage, "{} has no type {}; give its full name, as in Namespace.Class", library.name().name,
          typeName);
   }
+  return *type;
+}
+
+types::Method& findServiceConstructor(types::Assembly& library, const std::string& typeName) {
+  using metadata::MethodAttributes;
+  types::Type* type = &findNamedType(library, typeName);
   if (type->kind() != types::TypeKind::Class || type->isAbstract() || type->containsGenericParameters()) {
     fail(ErrorKind::Usage, "{} cannot be served: it must be a class that is neither abstract nor generic", typeName);
   }
@@ -35,16 +39,28 @@ types::Method& findServiceConstructor(types::Assembly& library, const std::strin
   return *constructor;
 }
 
+std::unique_ptr<rpc::Listener> listenFor(const ServeOptions& options) {
+  std::optional<rpc::Socket> inherited = rpc::Listener::inheritedSocket();
+  if (!inherited && options.address.empty())
+    throw rpc::AddressError("give --listen ADDRESS, or start this from a systemd socket");
+  if (!inherited) return std::make_unique<rpc::Listener>(rpc::Address::parse(options.address));
+  const bool usesTls = options.address.empty()
+                           ? !options.credentials.certificate.empty()
+                           : rpc::Address::parse(options.address).transport == rpc::Address::Transport::Tls;
+  return std::make_unique<rpc::Listener>(std::move(*inherited), usesTls);
+}
+
 // Returns whether every call finished in time.
-bool serveUntilSignalled(vm::Thread& thread, gc::Object* object, const std::string& typeName,
-                         const std::string& address) {
+bool serveUntilSignalled(vm::Thread& thread, const vm::Root& object, std::unique_ptr<rpc::Listener> listener,
+                         const ServeOptions& options) {
   Endpoints& endpoints = Endpoints::of(thread);
-  auto service = std::make_shared<ServedObject>(thread, object);
+  const auto terms = std::make_shared<Terms>(servedContractsOf(vm::typeOf(object)), types::TypeList{});
+  terms->logsCalls = options.logsCalls;
   auto signals = std::make_unique<rpc::TerminationSignals>();
-  rpc::Server& server = endpoints.listen(thread, address, std::move(service));
+  rpc::Server& server = endpoints.serve(thread, object, std::move(listener), options.credentials, terms);
 
   const vm::NativeScope waiting(thread);
-  fmt::print("Serving {} on {}\n", typeName, address);
+  fmt::print("Serving {} on {}\n", options.typeName, server.address().toString());
   std::fflush(stdout);
   signals->wait();
   signals.reset();  // a second signal ends the process at once
@@ -61,14 +77,18 @@ void disposeIfDisposable(vm::Thread& thread, const vm::Root& object) {
 
 }  // namespace
 
-int serve(vm::Thread& thread, types::Assembly& library, const std::string& typeName, const std::string& address) {
+int serve(vm::Thread& thread, types::Assembly& library, const ServeOptions& options) {
+  const std::string& typeName = options.typeName;
   const vm::ManagedScope managed(thread);
   types::Method& constructor = findServiceConstructor(library, typeName);
   try {
-    rpc::Address::parse(address);  // before the constructor does anything
+    // What would stop us comes before the constructor does anything.
+    servedContractsOf(constructor.owner());
+    std::unique_ptr<rpc::Listener> listener = listenFor(options);
+    rpc::checkServerCredentials(listener->address(), options.credentials);
     const vm::Root object(thread, vm::allocateObject(thread, constructor.owner()));
     vm::call(thread, constructor, object);
-    if (!serveUntilSignalled(thread, object, typeName, address)) {
+    if (!serveUntilSignalled(thread, object, std::move(listener), options)) {
       fmt::print(stderr, "cilbridge: stopped with calls to {} still running\n", typeName);
       return EXIT_FAILURE;
     }
@@ -82,6 +102,13 @@ int serve(vm::Thread& thread, types::Assembly& library, const std::string& typeN
   } catch (const rpc::Failure& failure) {
     throw Error(ErrorKind::Usage, failure.what());
   }
+}
+
+Description describe(vm::Runtime& runtime, types::Assembly& library, const std::string& typeName) {
+  const vm::RuntimeScope scope(runtime);
+  types::Type& type = findNamedType(library, typeName);
+  if (type.containsGenericParameters()) fail(ErrorKind::Usage, "{} is generic, so it has no one schema", typeName);
+  return describeService(scope.thread(), typeName, type.isInterface() ? std::vector{&type} : servedContractsOf(type));
 }
 
 }  // namespace cilbridge::remoting

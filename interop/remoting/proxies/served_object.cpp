@@ -1,66 +1,74 @@
 #include "interop/remoting/proxies/served_object.h"
 
-#include "interop/remoting/proxies/faults.h"
-#include "interop/remoting/proxies/values.h"
-#include "metadata/error.h"
+#include <algorithm>
+
+#include "interop/remoting/encoding/encoder.h"
+#include "interop/remoting/encoding/interface_ids.h"
+#include "interop/remoting/proxies/describing.h"
+#include "interop/remoting/proxies/endpoints.h"
+#include "interop/remoting/proxies/incoming_call.h"
+#include "interop/remoting/serialization/library.h"
 #include "runtime/vm/calls.h"
-#include "runtime/vm/dispatch.h"
-#include "runtime/vm/exceptions.h"
 #include "runtime/vm/objects.h"
 
 namespace cilbridge::remoting {
-namespace {
 
-std::unordered_map<uint64_t, MethodPlan> reachableMethodsOf(types::Type& type) {
-  std::vector<types::Type*> interfaces = interfacesOf(type);
-  std::erase_if(interfaces, [](types::Type* interface) { return !isPublic(*interface); });
-  if (interfaces.empty()) {
-    fail(ErrorKind::Argument, "{} cannot be served: it implements no public interface", type.displayName());
+ServedObject::~ServedObject() {
+  {
+    const std::lock_guard lock(session_->mutex_);
+    const auto [first, last] = session_->served_.equal_range(hash_);
+    session_->served_.erase(std::find_if(first, last, [this](const auto& entry) { return entry.second == this; }));
   }
-  std::unordered_map<uint64_t, MethodPlan> methods;
-  for (MethodPlan& plan : planMethods(interfaces)) {
-    const uint64_t id = plan.interfaceId;
-    if (plan.obstacle.empty()) methods.emplace(id, std::move(plan));
-  }
-  return methods;
+  vm::Runtime& runtime = session_->runtime();
+  if (!isCursor_ || runtime.isShuttingDown()) return;
+  runtime.extension<Endpoints>().reactor().workers().post([&runtime, cursor = object_] {
+    runInRuntime(runtime, [&](vm::Thread& thread) {
+      types::Method& abandon = libraryMethod(*Library::of(thread).cursor, "Abandon");
+      vm::call(thread, abandon, cursor->get());
+    });
+  });
 }
 
-}  // namespace
-
-ServedObject::ServedObject(vm::Thread& thread, gc::Object* object) : runtime_(thread.runtime()) {
-  const vm::Root kept(thread, object);  // planning binds assemblies, which may run managed code
-  methods_ = reachableMethodsOf(vm::typeOf(kept));
-  object_ = runtime_.heap().handles().allocate(gc::HandleKind::Strong, kept);
+std::vector<const Contract*> ServedObject::contracts() const {
+  const std::lock_guard lock(session_->mutex_);
+  return contracts_;
 }
 
-ServedObject::~ServedObject() { runtime_.heap().handles().free(object_); }
-
-void ServedObject::dispatch(rpc::MethodId method, capnp::AnyPointer::Reader params,
-                            capnp::AnyPointer::Builder results) {
-  const auto found = methods_.find(method.interfaceId);
-  if (found == methods_.end() || method.ordinal != 0) {
-    throw rpc::Failure(rpc::FailureKind::Unimplemented, "the served object has no such method");
+const MethodPlan& ServedObject::findMethod(vm::Thread& thread, rpc::MethodId method) const {
+  if (method.ordinal == 0) {
+    {
+      const std::lock_guard lock(session_->mutex_);
+      for (const Contract* contract : contracts_) {
+        if (const MethodPlan* plan = contract->find(method.interfaceId)) return *plan;
+      }
+    }
+    for (const Contract* contract : contracts()) {
+      const MethodPlan* plan = findBySchemaId(thread, *contract, method.interfaceId);
+      if (plan == nullptr) continue;
+      session_->setAudience(Audience::Stock);
+      return *plan;
+    }
   }
-  const vm::RuntimeScope scope(runtime_);
-  try {
-    invoke(scope.thread(), found->second, params, results);
-  } catch (const vm::ManagedException& exception) {
-    throw describeException(scope.thread(), exception.object());
-  }
+  throw rpc::Failure(rpc::FailureKind::Unimplemented, "the served object has no such method");
 }
 
-void ServedObject::invoke(vm::Thread& thread, const MethodPlan& plan, capnp::AnyPointer::Reader params,
-                          capnp::AnyPointer::Builder results) {
-  ValueSlots arguments(thread, plan.parameters);
-  ValueSlots result(thread, plan.results);
-  readStruct(thread, plan.parameters, params, arguments.addresses());
+void ServedObject::describe(vm::Thread& thread, rpc::Call& call) const {
+  std::vector<types::Type*> types;
+  for (const Contract* contract : contracts()) types.push_back(&contract->type());
+  session_->setAudience(Audience::Described);
+  const std::string name = types.size() == 1 ? types.front()->displayName() : "Service";
+  const std::string text = toJson(describeService(thread, name, types, session_->written()));
+  const vm::NativeScope sending(thread);
+  encoding::Encoder results(rpc::Limits().messageBytes);
+  results.addText(results.addStruct(encoding::Encoder::kRoot, {0, 1}), text);
+  call.reply({std::move(results).finish()});
+}
 
-  types::Method& target = vm::resolveVirtual(thread, gc::HandleTable::get(object_), *plan.method);
-  gc::Object* object = gc::HandleTable::get(object_);
-  void* self = target.owner().isValueType() ? static_cast<void*>(vm::dataOf(object)) : object;
-  vm::invoke(thread, target, self, arguments.addresses(), plan.results.types.empty() ? nullptr : *result.addresses());
-
-  writeStruct(plan.results, result.addresses(), results);
+void ServedObject::dispatch(const std::shared_ptr<rpc::Call>& call) {
+  if (session_->runtime().isShuttingDown()) throw vm::ShutdownRequested();
+  const vm::RuntimeScope scope(session_->runtime());
+  if (call->method.interfaceId == encoding::kDescribeInterfaceId) return describe(scope.thread(), *call);
+  serveCall(scope.thread(), session_, call, findMethod(scope.thread(), call->method), *object_);
 }
 
 }  // namespace cilbridge::remoting

@@ -1,117 +1,219 @@
-#include <fmt/core.h>
+#include <algorithm>
 
 #include "interop/remoting/rpc/connection.h"
-#include "interop/remoting/rpc/question.h"
 
 namespace cilbridge::rpc {
+namespace {
 
-Connection::Question::Question(Connection& connection, Kind kind) : connection(connection), kind(kind) {
-  const Lock lock(connection.mutex_);
-  if (connection.failure_) throw Failure(*connection.failure_);
-  if (connection.freeQuestionIds_.empty()) {
-    id = static_cast<uint32_t>(connection.questions_.size());
-  } else {
-    id = connection.freeQuestionIds_.back();
-    connection.freeQuestionIds_.pop_back();
+constexpr unsigned kQuestionIdBits = 32;
+
+uint32_t idOf(uint64_t handle) { return static_cast<uint32_t>(handle); }
+
+}  // namespace
+
+std::shared_ptr<Question> Connection::openQuestion(Request& request) {
+  if (failure_) throw Failure(*failure_);
+  if (questions_.size() - freeQuestionIds_.size() >= limits_.callsInFlight) {
+    throw Failure(FailureKind::Overloaded, fmt::format("more than {} calls are in flight", limits_.callsInFlight));
   }
-  connection.questions_.emplace(id, this);
-}
-
-Connection::Question::~Question() {
-  const Lock lock(connection.mutex_);
-  connection.questions_.erase(id);
-  connection.freeQuestionIds_.push_back(id);
-  connection.passOnReading();
-}
-
-uint32_t Connection::importBootstrap() {
-  Question question(*this, Question::Kind::Bootstrap);
-  capnp::MallocMessageBuilder message(kFirstSegmentWords);
-  message.initRoot<wire::Message>().initBootstrap().setQuestionId(question.id);
-  ask(question, message, Clock::now() + limits_.handshake);
-  return question.importId;
-}
-
-Response Connection::call(uint32_t importId, Request& request) {
-  stream_.checkSize(request.message_);
-  Question question(*this, Question::Kind::Call);
-  auto call = request.message_.getRoot<wire::Message>().getCall();
-  call.setQuestionId(question.id);
-  call.getTarget().setImportedCap(importId);
-  return ask(question, request.message_, kNoDeadline);
-}
-
-Response Connection::ask(Question& question, capnp::MessageBuilder& message, Clock::time_point deadline) {
-  try {
-    stream_.write(message);
-  } catch (const Failure&) {
-    // Reading on finds the peer's reason, if it gave one, and then the end of the stream.
-    stream_.socket().shutDown();
+  if (freeQuestionIds_.empty()) {
+    freeQuestionIds_.push_back(static_cast<uint32_t>(questions_.size()));
+    questions_.emplace_back();
   }
-  awaitReply(question, deadline);
-  if (question.response) return std::move(*question.response);
-  throw Failure(question.failure.value());
+  const uint32_t id = freeQuestionIds_.back();
+  freeQuestionIds_.pop_back();
+  const auto& question = questions_[id] = std::make_shared<Question>();
+  question->handle = uint64_t{++questionsAsked_} << kQuestionIdBits | id;
+  question->deadline = request.deadline;
+  // Nothing could wake a thread that is reading, to cancel its call.
+  question->isReader = !request.completion && !request.mayBeCancelled;
+  question->completion = std::move(request.completion);
+  if (request.chain != 0 && !question->completion) {
+    question->chain = request.chain;
+    question->outerInChain = std::exchange(chains_[request.chain], question.get());
+  }
+  return question;
 }
 
-void Connection::awaitReply(Question& question, Clock::time_point deadline) {
+std::shared_ptr<Import> Connection::importBootstrap() {
+  Request request{.deadline = Clock::now() + limits_.handshake};
   Lock lock(mutex_);
-  while (!question.isSettled()) {
-    if (failure_) {
-      question.failure = failure_;
-    } else if (deadline != kNoDeadline && Clock::now() >= deadline) {
-      closeLocked(Failure(FailureKind::Disconnected, "the peer did not answer in time"));
-    } else if (hasReader_) {
-      question.isAsleep = true;
-      question.wakeUp.wait_until(lock, deadline);
-      question.isAsleep = false;
-    } else if (auto incoming = readOne(lock, deadline).call) {
-      // A call that has nothing to do with this one must not run on its stack, where it could see locks held.
-      reactor_.workers().post([self = shared_from_this(), call = std::make_shared<IncomingCall>(std::move(*incoming))] {
-        self->run(*call);
-      });
-    }
+  const std::shared_ptr<Question> question = openQuestion(request);
+  capnp::MallocMessageBuilder message(envelopeWords());
+  message.initRoot<wire::Message>().initBootstrap().setQuestionId(idOf(question->handle));
+  stream_.enqueue(message);
+  lock.unlock();
+  flush(request.deadline);
+
+  const Received results = await(*question);
+  const encoding::Target root = results.decoder().follow(results.content);
+  if (root.kind != encoding::Target::Kind::Capability || !results.capability(root.count).remote) {
+    failProtocol("the bootstrap object is not a capability of the peer's");
   }
+  return results.capability(root.count).remote;
 }
 
-Connection::Question* Connection::sleepingQuestion() const {
-  for (const auto& [id, question] : questions_) {
-    if (question->isAsleep && !question->isSettled()) return question;
-  }
-  return nullptr;
-}
+Asked Connection::ask(uint32_t importId, Request request) {
+  capnp::MallocMessageBuilder message(envelopeWords(request.params.capabilities.size()));
+  auto call = message.initRoot<wire::Message>().initCall();
+  call.setInterfaceId(request.method.interfaceId);
+  call.setMethodId(request.method.ordinal);
+  call.initTarget().setImportedCap(importId);
+  const bool isAwaited = !request.completion;
+  const auto params = initParams(call, isAwaited ? request.chain : 0);
 
-void Connection::handleReturn(std::unique_ptr<Message> message, wire::Return::Reader reply) {
-  const auto found = questions_.find(reply.getAnswerId());
-  if (found == questions_.end() || found->second->isSettled()) {
-    failProtocol(fmt::format("Return for question {}, which is not open", reply.getAnswerId()));
-  }
-  Question& question = *found->second;
-  if (reply.isResults()) {
-    const auto payload = reply.getResults();
-    if (question.kind == Question::Kind::Bootstrap) question.importId = readCapability(payload);
-    question.response.emplace(std::move(message), payload.getContent());
-  } else if (reply.isException()) {
-    question.failure = readFailure(reply.getException());
+  Lock lock(mutex_);
+  checkSendable(request.params);
+  const std::shared_ptr<Question> question = openQuestion(request);
+  call.setQuestionId(idOf(question->handle));
+  question->exportsInParams = writePayload(params, request.params);
+  stream_.enqueue(message, std::move(request.params.words));
+
+  if (!question->isReader && !hasReader_ && (isAwaited || runner_ == std::thread::id())) summonWorker();
+  if (isAwaited) {
+    lock.unlock();
+    flush(request.mayBeCancelled ? Clock::time_point{} : request.deadline);
   } else {
-    failProtocol("a Return has neither results nor an exception");
+    watchDeadline(request.deadline);
+    const bool hasOthers = questions_.size() - freeQuestionIds_.size() > 1;
+    deliver(lock, request.deadline == kNoDeadline && !request.mayBeCancelled, hasOthers);
   }
-  question.wakeUp.notify_one();
+  return {question, question->handle};
+}
 
-  // It travels with the next call, or at the next tick.
-  capnp::MallocMessageBuilder finish(kFirstSegmentWords);
-  auto body = finish.initRoot<wire::Message>().initFinish();
-  body.setQuestionId(question.id);
-  body.setReleaseResultCaps(question.kind != Question::Kind::Bootstrap);
-  stream_.hold(finish);
+Received Connection::await(Question& question) {
+  Lock lock(mutex_);
+  while (!question.isSettled) awaitOnce(lock, question);
+  leaveChain(question);
+  passOnReading();
+  if (question.outcome.failure) throw Failure(*question.outcome.failure);
+  return std::move(question.outcome.results);
+}
+
+void Connection::awaitOnce(Lock& lock, Question& question) {
+  if (!question.callbacks.empty()) {
+    const std::shared_ptr<Call> call = std::move(question.callbacks.front());
+    question.callbacks.erase(question.callbacks.begin());
+    if (runner_ == std::this_thread::get_id()) runnerHasMore_ = false;  // the reply must not wait for a batch
+    passOnReading();
+    lock.unlock();
+    run(call);
+    lock.lock();
+  } else if (question.deadline != kNoDeadline && Clock::now() >= question.deadline) {
+    abandon(idOf(question.handle), FailureKind::TimedOut, "the peer did not answer in time");
+  } else if (question.isReader && !hasReader_) {
+    readOne(lock, question.deadline);
+    // A call that has nothing to do with this one must not run on its stack, where it could see locks held.
+    if (!jobs_.empty()) summonWorker();
+  } else {
+    if (question.isReader) sleepers_.push_back(&question);
+    question.wakeUp.wait_until(lock, question.deadline);
+    std::erase(sleepers_, &question);
+  }
+}
+
+void Connection::leaveChain(Question& question) {
+  if (question.chain == 0) return;
+  // The peer chooses chains too, so two threads can be in one, and leave it in any order.
+  const auto entry = chains_.find(question.chain);
+  Question** link = &entry->second;
+  while (*link != &question) link = &(*link)->outerInChain;
+  *link = question.outerInChain;
+  if (entry->second == nullptr) chains_.erase(entry);
+  for (auto& call : question.callbacks) jobs_.emplace_back([this, call] { runOnWorker(call); });
+  question.callbacks.clear();
+}
+
+void Connection::settle(const std::shared_ptr<Question>& question, Outcome outcome) {
+  question->isSettled = true;
+  question->outcome = std::move(outcome);
+  if (!question->completion) return question->wakeUp.notify_one();
+  jobs_.emplace_back([question] { std::exchange(question->completion, nullptr)(question->outcome); });
+}
+
+void Connection::cancel(uint64_t handle) {
+  const Lock lock(mutex_);
+  const uint32_t id = idOf(handle);
+  if (id >= questions_.size() || !questions_[id] || questions_[id]->handle != handle || questions_[id]->isSettled)
+    return;
+  abandon(id, FailureKind::Cancelled, "the call was cancelled");
+}
+
+// An early Finish asks the peer to cancel. The id stays taken until its Return.
+void Connection::abandon(uint32_t id, FailureKind kind, const std::string& reason) {
+  settle(questions_[id], {.failure = Failure(kind, reason)});
+  enqueueFinish(id, true);
+  flushOnWorker();
+  if (!jobs_.empty()) summonWorker();
+}
+
+void Connection::enqueueFinish(uint32_t id, bool releasesResults) {
+  capnp::MallocMessageBuilder message(envelopeWords());
+  auto finish = message.initRoot<wire::Message>().initFinish();
+  finish.setQuestionId(id);
+  finish.setReleaseResultCaps(releasesResults);
+  stream_.enqueue(message);
+}
+
+std::shared_ptr<Question> Connection::closeQuestion(uint32_t id) {
+  freeQuestionIds_.push_back(id);
+  return std::move(questions_[id]);
+}
+
+void Connection::handleReturn(const std::shared_ptr<Message>& message, wire::Return::Reader reply) {
+  const uint32_t id = reply.getAnswerId();
+  if (id >= questions_.size() || !questions_[id])
+    failProtocol(fmt::format("Return for question {}, which is not open", id));
+  if (const std::shared_ptr<Question>& question = questions_[id]; !question->isSettled) {
+    if (reply.isResults()) {
+      settle(question, {.results = readPayload(message, reply.getResults(), nullptr)});
+    } else if (reply.isException()) {
+      settle(question, {.failure = readFailure(reply.getException())});
+    } else {
+      failProtocol("a Return has neither results nor an exception");
+    }
+    enqueueFinish(id, false);  // it travels with the next call, or at the next tick
+    scheduleTick();
+  }
+  const std::shared_ptr<Question> question = closeQuestion(id);
+  if (!reply.getReleaseParamCaps()) return;
+  for (const uint32_t exportId : question->exportsInParams) exports_.release(exportId, 1);
 }
 
 void Connection::handleUnimplemented(wire::Message::Reader echo) {
   if (!echo.isCall() && !echo.isBootstrap()) failProtocol("the peer does not implement a message that it must");
-  const auto found =
-      questions_.find(echo.isCall() ? echo.getCall().getQuestionId() : echo.getBootstrap().getQuestionId());
-  if (found == questions_.end() || found->second->isSettled()) failProtocol("Unimplemented for a message never sent");
-  found->second->failure.emplace(FailureKind::Unimplemented, "the peer does not take calls");
-  found->second->wakeUp.notify_one();
+  const uint32_t id = echo.isCall() ? echo.getCall().getQuestionId() : echo.getBootstrap().getQuestionId();
+  if (id >= questions_.size() || !questions_[id]) failProtocol("Unimplemented for a message never sent");
+  const std::shared_ptr<Question> question = closeQuestion(id);
+  if (!question->isSettled)
+    settle(question, {.failure = Failure(FailureKind::Unimplemented, "the peer does not take calls")});
+  for (const uint32_t exportId : question->exportsInParams) exports_.release(exportId, 1);
+}
+
+// One timer, for the earliest deadline of the calls that nobody awaits.
+void Connection::watchDeadline(Clock::time_point deadline) {
+  if (deadline >= nextDeadline_) return;
+  nextDeadline_ = deadline;
+  reactor_.after(std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now()), [weak = weak_from_this()] {
+    if (const auto self = weak.lock()) self->deadlineTask();
+  });
+}
+
+void Connection::deadlineTask() {
+  const Lock lock(mutex_);
+  const Clock::time_point now = Clock::now();
+  if (now < nextDeadline_) return;  // an earlier timer has done this one's work, and set another
+  nextDeadline_ = kNoDeadline;
+  Clock::time_point next = kNoDeadline;
+  for (const auto& question : questions_) {
+    if (!question || question->isSettled || !question->completion) continue;
+    if (question->deadline <= now) {
+      abandon(idOf(question->handle), FailureKind::TimedOut, "the peer did not answer in time");
+    } else {
+      next = std::min(next, question->deadline);
+    }
+  }
+  watchDeadline(next);
 }
 
 }  // namespace cilbridge::rpc

@@ -8,8 +8,15 @@
 
 namespace cilbridge::rpc {
 
-// The values of rpc.capnp's Exception.Type.
-enum class FailureKind : uint16_t { Failed = 0, Overloaded = 1, Disconnected = 2, Unimplemented = 3 };
+// The values of rpc.capnp's Exception.Type, then two for a caller that has stopped waiting.
+enum class FailureKind : uint16_t {
+  Failed = 0,
+  Overloaded = 1,
+  Disconnected = 2,
+  Unimplemented = 3,
+  TimedOut,
+  Cancelled
+};
 
 // Why a call or a connection failed. One that a service throws reaches its caller.
 class Failure : public std::runtime_error {
@@ -26,5 +33,8 @@ class Failure : public std::runtime_error {
   FailureKind kind_;
   Details details_;
 };
+
+// For the exception that is being handled.
+Failure currentFailure();
 
 }  // namespace cilbridge::rpc

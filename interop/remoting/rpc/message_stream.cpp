@@ -1,14 +1,10 @@
 #include "interop/remoting/rpc/message_stream.h"
 
 #include <fmt/core.h>
-#include <sys/socket.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <climits>
+#include <array>
 #include <cstring>
-#include <span>
-#include <system_error>
 
 #include "interop/remoting/rpc/failure.h"
 
@@ -16,72 +12,50 @@ namespace cilbridge::rpc {
 namespace {
 
 constexpr size_t kWordBytes = sizeof(capnp::word);
-constexpr size_t kReadBufferBytes = 8192;
+constexpr size_t kReadBufferBytes = 16384;
+constexpr size_t kFirstChunkWords = 64;
+constexpr size_t kLargeChunkWords = 2048;  // larger content is sent from where it is
+constexpr size_t kPiecesPerSend = 16;
 // Pointers may overlap, so a small message could otherwise unfold into a huge value.
 constexpr size_t kTraversalsPerMessage = 4;
 constexpr size_t kTraversalSlackWords = 256;
 
-capnp::ReaderOptions readerOptions(size_t words, const Limits& limits) {
+capnp::ReaderOptions readerOptions(size_t words) {
   capnp::ReaderOptions options;
   options.traversalLimitInWords = words * kTraversalsPerMessage + kTraversalSlackWords;
-  options.nestingLimit = limits.nesting;
   return options;
 }
 
 // The table is the segment count less one, then each segment's size in words, padded to a whole word.
 size_t tableBytes(size_t segments) { return (segments / 2 + 1) * kWordBytes; }
 
-void appendBytes(std::vector<uint8_t>& out, const void* data, size_t size) {
-  const auto* bytes = static_cast<const uint8_t*>(data);
-  out.insert(out.end(), bytes, bytes + size);
-}
-
-void appendTable(std::vector<uint8_t>& out, capnp::MessageBuilder& message) {
-  const auto append = [&](size_t value) {
-    const auto entry = static_cast<uint32_t>(value);
-    appendBytes(out, &entry, sizeof entry);
+void appendTable(encoding::Words& out, kj::ArrayPtr<const kj::ArrayPtr<const capnp::word>> envelope,
+                 size_t contentWords) {
+  size_t entries = 0;
+  const auto append = [&](encoding::Word entry) {
+    if (entries++ % 2 == 0) return out.push_back(entry);
+    out.back() |= entry << encoding::pointer::kUpperShift;
   };
-  const auto segments = message.getSegmentsForOutput();
-  append(segments.size() - 1);
-  for (const auto& segment : segments) append(segment.size());
-  if (segments.size() % 2 == 0) append(0);
+  append(envelope.size() - (contentWords == 0 ? 1 : 0));
+  for (const auto& segment : envelope) append(segment.size());
+  if (contentWords != 0) append(contentWords);
 }
 
-void checkMessageBytes(size_t bytes, const Limits& limits) {
-  if (bytes > limits.messageBytes) {
-    throw Failure(FailureKind::Failed,
-                  fmt::format("a message of {} bytes is over the limit of {}", bytes, limits.messageBytes));
-  }
-}
-
-// The bytes that a socket call moved; none if it would have had to wait.
-size_t transferred(ssize_t result) {
-  if (result >= 0) return static_cast<size_t>(result);
-  if (errno == EAGAIN || errno == EINTR) return 0;
-  throw Failure(FailureKind::Disconnected, "the connection was lost: " + std::generic_category().message(errno));
-}
-
-// Returns the pieces that remain.
-std::span<iovec> sendSome(const Socket& socket, std::span<iovec> pieces) {
-  const msghdr header{.msg_iov = pieces.data(), .msg_iovlen = std::min<size_t>(pieces.size(), IOV_MAX)};
-  size_t sent = transferred(::sendmsg(socket.descriptor(), &header, MSG_DONTWAIT | MSG_NOSIGNAL));
-  while (!pieces.empty() && sent >= pieces.front().iov_len) {
-    sent -= pieces.front().iov_len;
-    pieces = pieces.subspan(1);
-  }
-  if (!pieces.empty()) {
-    pieces.front() = {static_cast<uint8_t*>(pieces.front().iov_base) + sent, pieces.front().iov_len - sent};
-  }
-  return pieces;
+encoding::Segment asSegment(kj::ArrayPtr<const capnp::word> words) {
+  return {reinterpret_cast<const encoding::Word*>(words.begin()), words.size()};
 }
 
 }  // namespace
 
-Message::Message(kj::Array<capnp::word> words, const Limits& limits)
-    : words_(std::move(words)), reader_(words_, readerOptions(words_.size(), limits)) {}
+Message::Message(kj::Array<capnp::word> words)
+    : words_(std::move(words)), reader_(words_, readerOptions(words_.size())), decoder_(asSegment(words_)) {}
 
-MessageStream::MessageStream(Socket socket, const Limits& limits)
-    : socket_(std::move(socket)), limits_(limits), buffer_(std::max(kReadBufferBytes, tableBytes(limits.segments))) {}
+MessageStream::MessageStream(Socket socket, const Limits& limits, std::unique_ptr<TlsSession> tls)
+    : socket_(std::move(socket)),
+      tls_(std::move(tls)),
+      limits_(limits),
+      incomingLimit_(limits.messageBytes),
+      buffer_(std::max(kReadBufferBytes, tableBytes(limits.segments))) {}
 
 std::unique_ptr<Message> MessageStream::read(Clock::time_point deadline) {
   for (;;) {
@@ -89,7 +63,7 @@ std::unique_ptr<Message> MessageStream::read(Clock::time_point deadline) {
       if (const auto bytes = nextMessageBytes()) startMessage(*bytes);
     }
     if (message_ != nullptr && filled_ == message_.asBytes().size()) {
-      return std::make_unique<Message>(std::move(message_), limits_);
+      return std::make_unique<Message>(std::move(message_));
     }
     if (!receive(deadline)) return nullptr;
   }
@@ -97,7 +71,7 @@ std::unique_ptr<Message> MessageStream::read(Clock::time_point deadline) {
 
 bool MessageStream::hasBufferedMessage() const {
   try {
-    return nextMessageBytes().has_value();
+    return nextMessageBytes().has_value() || (tls_ && tls_->hasReceived());
   } catch (const Failure&) {
     return true;  // the next read reports it
   }
@@ -124,7 +98,9 @@ std::optional<size_t> MessageStream::nextMessageBytes() const {
   size_t bytes = tableBytes(segments);
   if (bufferedBytes() < bytes) return std::nullopt;
   for (size_t i = 1; i <= segments; ++i) bytes += tableEntry(i) * kWordBytes;
-  checkMessageBytes(bytes, limits_);
+  if (const size_t limit = incomingLimit_; bytes > limit) {
+    throw Failure(FailureKind::Failed, fmt::format("a message of {} bytes is over the limit of {}", bytes, limit));
+  }
   return bytes;
 }
 
@@ -137,62 +113,76 @@ void MessageStream::startMessage(size_t bytes) {
 
 // The rest of a message that has started goes straight to its place; all else goes through the buffer.
 bool MessageStream::receive(Clock::time_point deadline) {
-  if (!socket_.awaitReadable(deadline)) return false;
   std::memmove(buffer_.data(), buffer_.data() + begin_, bufferedBytes());
   end_ -= std::exchange(begin_, 0);
 
   const bool isStarted = message_ != nullptr;
-  auto space = isStarted ? message_.asBytes() : kj::arrayPtr(buffer_.data(), buffer_.size());
   size_t& used = isStarted ? filled_ : end_;
-  const ssize_t result = ::recv(socket_.descriptor(), space.begin() + used, space.size() - used, MSG_DONTWAIT);
-  if (result == 0) throw Failure(FailureKind::Disconnected, "the peer closed the connection");
-  used += transferred(result);
+  const auto whole =
+      isStarted ? std::as_writable_bytes(std::span(message_.begin(), message_.size())) : std::span(buffer_);
+  const size_t bytes =
+      tls_ ? tls_->receive(socket_, whole.subspan(used), deadline) : socket_.receive(whole.subspan(used), deadline);
+  used += bytes;
+  return bytes != 0;
+}
+
+void MessageStream::enqueue(capnp::MessageBuilder& envelope, encoding::Words content) {
+  const auto segments = envelope.getSegmentsForOutput();
+  const std::lock_guard lock(queueMutex_);
+  if (queue_.empty() || queue_.back().size() >= kLargeChunkWords) queue_.emplace_back().reserve(kFirstChunkWords);
+  encoding::Words& chunk = queue_.back();
+  const size_t start = chunk.size();
+  appendTable(chunk, segments, content.size());
+  for (const auto& segment : segments) chunk.insert(chunk.end(), asSegment(segment).begin(), asSegment(segment).end());
+  queuedBytes_ += (chunk.size() - start + content.size()) * kWordBytes;
+  if (content.size() < kLargeChunkWords) {
+    chunk.insert(chunk.end(), content.begin(), content.end());
+  } else {
+    queue_.push_back(std::move(content));
+  }
+}
+
+bool MessageStream::flush(Clock::time_point deadline) {
+  std::unique_lock writing(writeMutex_, std::try_to_lock);
+  if (!writing.owns_lock() && !writing.try_lock_until(deadline)) return false;
+  while (sentChunks_ < sending_.size() || takeQueued()) {
+    if (!sendSome() && !awaitRoom(deadline)) return false;
+  }
+  while (tls_ && !tls_->drain(socket_)) {
+    if (!awaitRoom(deadline)) return false;
+  }
   return true;
 }
 
-void MessageStream::checkSize(capnp::MessageBuilder& message) const {
-  checkMessageBytes(capnp::computeSerializedSizeInWords(message) * kWordBytes, limits_);
+bool MessageStream::takeQueued() {
+  sending_.clear();
+  sentChunks_ = 0;
+  const std::lock_guard lock(queueMutex_);
+  sending_.swap(queue_);
+  return !sending_.empty();
 }
 
-void MessageStream::write(capnp::MessageBuilder& message) {
-  const std::lock_guard writing(writeMutex_);
-  std::vector<uint8_t> front;
-  {
-    const std::lock_guard holding(heldMutex_);
-    front.swap(held_);
+bool MessageStream::sendSome() {
+  std::array<iovec, kPiecesPerSend> pieces{};
+  const size_t count = std::min(pieces.size(), sending_.size() - sentChunks_);
+  for (size_t i = 0; i < count; ++i) {
+    const auto bytes = std::as_writable_bytes(std::span(sending_[sentChunks_ + i])).subspan(i == 0 ? sentBytes_ : 0);
+    pieces[i] = {bytes.data(), bytes.size()};
   }
-  appendTable(front, message);
-  std::vector<iovec> pieces{{front.data(), front.size()}};
-  for (const auto& segment : message.getSegmentsForOutput()) {
-    pieces.push_back({const_cast<capnp::word*>(segment.begin()), segment.asBytes().size()});
+  const size_t sent = tls_ ? tls_->send(socket_, {pieces.data(), count}) : socket_.send({pieces.data(), count});
+  queuedBytes_ -= sent;
+  sentBytes_ += sent;
+  while (sentChunks_ < sending_.size() && sentBytes_ >= sending_[sentChunks_].size() * kWordBytes) {
+    sentBytes_ -= sending_[sentChunks_++].size() * kWordBytes;
   }
-  for (auto rest = sendSome(socket_, pieces); !rest.empty(); rest = sendSome(socket_, rest)) {
-    if (!socket_.awaitWritable(Clock::now() + limits_.stalledWrite)) {
-      throw Failure(FailureKind::Disconnected, "the peer has stopped reading");
-    }
-  }
+  return sent != 0;
 }
 
-void MessageStream::hold(capnp::MessageBuilder& message) {
-  const std::lock_guard holding(heldMutex_);
-  if (held_.size() + capnp::computeSerializedSizeInWords(message) * kWordBytes > limits_.heldBytes) {
-    throw Failure(FailureKind::Disconnected, "the peer does not read the replies to its messages");
-  }
-  appendTable(held_, message);
-  for (const auto& segment : message.getSegmentsForOutput()) {
-    appendBytes(held_, segment.begin(), segment.asBytes().size());
-  }
-}
-
-bool MessageStream::flush() {
-  const std::unique_lock writing(writeMutex_, std::try_to_lock);
-  const std::lock_guard holding(heldMutex_);
-  if (writing.owns_lock() && !held_.empty()) {
-    const size_t sent =
-        transferred(::send(socket_.descriptor(), held_.data(), held_.size(), MSG_DONTWAIT | MSG_NOSIGNAL));
-    held_.erase(held_.begin(), held_.begin() + static_cast<ptrdiff_t>(sent));
-  }
-  return held_.empty();
+bool MessageStream::awaitRoom(Clock::time_point deadline) const {
+  const Clock::time_point now = Clock::now();
+  if (deadline <= now + limits_.stalledWrite) return now < deadline && socket_.awaitWritable(deadline);
+  if (socket_.awaitWritable(now + limits_.stalledWrite)) return true;
+  throw Failure(FailureKind::Overloaded, "the peer has stopped reading");
 }
 
 }  // namespace cilbridge::rpc

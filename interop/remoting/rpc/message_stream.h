@@ -3,48 +3,49 @@
 #include <capnp/message.h>
 #include <capnp/serialize.h>
 
-#include <cstddef>
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <optional>
 #include <vector>
 
-#include "interop/remoting/rpc/limits.h"
-#include "interop/remoting/rpc/socket.h"
+#include "interop/remoting/encoding/decoder.h"
+#include "interop/remoting/rpc/tls.h"
 
 namespace cilbridge::rpc {
 
-// A message from the peer. Its reader checks every pointer, and throws kj::Exception at a bad one.
+// A message from the peer. The library reads the envelope, and throws kj::Exception at a bad pointer; the decoder is
+// for the content.
 class Message {
  public:
-  Message(kj::Array<capnp::word> words, const Limits& limits);
+  explicit Message(kj::Array<capnp::word> words);
 
   capnp::MessageReader& reader() { return reader_; }
+  const encoding::Decoder& decoder() const { return decoder_; }
 
  private:
   kj::Array<capnp::word> words_;
   capnp::FlatArrayMessageReader reader_;
+  encoding::Decoder decoder_;
 };
 
-// Cap'n Proto's standard framing on a socket. One thread reads at a time; any number may write.
+// Cap'n Proto's standard framing on a socket. One thread reads at a time; any number may write. Throws Failure.
 class MessageStream {
  public:
-  MessageStream(Socket socket, const Limits& limits);
+  MessageStream(Socket socket, const Limits& limits, std::unique_ptr<TlsSession> tls = nullptr);
 
   const Socket& socket() const { return socket_; }
+  void setIncomingLimit(size_t bytes) { incomingLimit_ = bytes; }
 
-  // Null if the deadline came first; what has arrived by then is kept. Throws Failure.
+  // Null if the deadline came first; what has arrived by then is kept.
   std::unique_ptr<Message> read(Clock::time_point deadline);
   bool hasBufferedMessage() const;
 
-  // Throws Failure if the peer would refuse the message for its size.
-  void checkSize(capnp::MessageBuilder& message) const;
-  // Sends what is held and then the message, waiting for room. Throws Failure.
-  void write(capnp::MessageBuilder& message);
-  // Keeps a small message for the next write or flush. Never waits, so the reading thread may use it.
-  void hold(capnp::MessageBuilder& message);
-  // Sends what is held, as far as that needs no waiting. Returns whether all of it went.
-  bool flush();
+  // Never waits. Content, if there is any, becomes the segment after the envelope's.
+  void enqueue(capnp::MessageBuilder& envelope, encoding::Words content = {});
+  size_t queuedBytes() const { return queuedBytes_; }
+  // Sends what is queued, waiting for room until the deadline. Returns whether all of it went.
+  bool flush(Clock::time_point deadline = {});
 
  private:
   size_t bufferedBytes() const { return end_ - begin_; }
@@ -53,19 +54,29 @@ class MessageStream {
   std::optional<size_t> nextMessageBytes() const;
   void startMessage(size_t bytes);
   bool receive(Clock::time_point deadline);
+  bool takeQueued();
+  bool sendSome();
+  bool awaitRoom(Clock::time_point deadline) const;
 
   Socket socket_;
+  std::unique_ptr<TlsSession> tls_;
   Limits limits_;
+  std::atomic<size_t> incomingLimit_;
 
-  std::vector<uint8_t> buffer_;
+  std::vector<std::byte> buffer_;
   size_t begin_ = 0;
   size_t end_ = 0;
   kj::Array<capnp::word> message_;  // the one being received, once its size is known
   size_t filled_ = 0;
 
-  std::mutex writeMutex_;
-  std::mutex heldMutex_;  // taken after writeMutex_, and never across a wait
-  std::vector<uint8_t> held_;
+  std::timed_mutex writeMutex_;
+  std::vector<encoding::Words> sending_;
+  size_t sentChunks_ = 0;
+  size_t sentBytes_ = 0;  // of the next chunk
+
+  std::mutex queueMutex_;  // taken after writeMutex_, and never across a wait
+  std::vector<encoding::Words> queue_;
+  std::atomic<size_t> queuedBytes_ = 0;  // of both
 };
 
 }  // namespace cilbridge::rpc

@@ -11,8 +11,10 @@ namespace {
 constexpr uint16_t kExceptionDataWords = 1;
 constexpr uint16_t kDetailsPointer = 2;
 
-// The encoding of a pointer to the first entry of a message's capability table.
-constexpr uint64_t kFirstCapabilityPointer = 3;
+constexpr uint16_t kParamsPointer = 1;  // of Call
+constexpr uint16_t kPayloadPointers = 2;
+
+FailureKind onTheWire(FailureKind kind) { return kind <= FailureKind::Unimplemented ? kind : FailureKind::Failed; }
 
 Failure::Details readDetails(capnp::AnyStruct::Reader exception) {
   Failure::Details details;
@@ -40,7 +42,7 @@ void writeDetails(capnp::AnyPointer::Builder pointer, const Failure::Details& de
 
 void writeException(wire::Exception::Builder exception, const Failure& failure) {
   exception.setReason(failure.what());
-  exception.setType(static_cast<wire::Exception::Type>(failure.kind()));
+  exception.setType(static_cast<wire::Exception::Type>(onTheWire(failure.kind())));
 }
 
 }  // namespace
@@ -61,8 +63,7 @@ void failProtocol(const std::string& violation) { throw Failure(FailureKind::Fai
 
 Failure readFailure(wire::Exception::Reader exception) {
   const auto kind = static_cast<FailureKind>(exception.getType());
-  return {kind <= FailureKind::Unimplemented ? kind : FailureKind::Failed, exception.getReason().cStr(),
-          readDetails(exception)};
+  return {onTheWire(kind), exception.getReason().cStr(), readDetails(exception)};
 }
 
 void writeFailure(wire::Return::Builder answer, const Failure& failure) {
@@ -78,19 +79,32 @@ void writeAbort(capnp::MessageBuilder& message, const Failure& failure) {
   writeException(message.initRoot<wire::Message>().initAbort(), failure);
 }
 
-uint32_t readCapability(wire::Payload::Reader payload) {
-  const auto table = payload.getCapTable();
-  if (!payload.getContent().isCapability() || table.size() != 1) failProtocol("expected one capability");
-  if (table[0].isSenderHosted()) return table[0].getSenderHosted();
-  if (table[0].isSenderPromise()) return table[0].getSenderPromise();  // the peer forwards calls to it
-  failProtocol("expected a capability of the peer's");
+void writeContent(wire::Payload::Builder payload, encoding::Word root) {
+  using namespace encoding::pointer;
+  constexpr encoding::Word kToSecondSegment = kFar | encoding::Word{1} << kUpperShift;
+  const encoding::Word word = (root & kKindMask) == kOther ? root : kToSecondSegment;  // a capability is never far
+  // The library cannot point into a segment that it does not own. `content` is the first word after the data.
+  std::memcpy(capnp::AnyStruct::Builder(wire::Payload::Builder(payload)).getDataSection().end(), &word, sizeof word);
 }
 
-void writeCapability(wire::Payload::Builder payload, uint32_t exportId) {
-  payload.initCapTable(1)[0].setSenderHosted(exportId);
-  // The library writes such pointers only for its own RPC system. `content` is the first word after the data.
-  std::memcpy(capnp::AnyStruct::Builder(wire::Payload::Builder(payload)).getDataSection().end(),
-              &kFirstCapabilityPointer, sizeof kFirstCapabilityPointer);
+encoding::Pointer findContent(wire::Payload::Reader payload, const encoding::Decoder& decoder) {
+  capnp::AnyStruct::Reader fields(payload);
+  return fields.getPointerSection().size() == 0 ? encoding::Pointer{}
+                                                : decoder.pointerAt(fields.getDataSection().end());
+}
+
+wire::Payload::Builder initParams(wire::Call::Builder call, uint64_t chain) {
+  auto pointer = capnp::AnyStruct::Builder(wire::Call::Builder(call)).getPointerSection()[kParamsPointer];
+  auto widened = pointer.initAsAnyStruct(1, kPayloadPointers);
+  std::memcpy(widened.getDataSection().begin(), &chain, sizeof chain);
+  return widened.as<wire::Payload>();
+}
+
+uint64_t readChain(wire::Payload::Reader params) {
+  uint64_t chain = 0;
+  const auto data = capnp::AnyStruct::Reader(params).getDataSection();
+  if (data.size() >= sizeof chain) std::memcpy(&chain, data.begin(), sizeof chain);
+  return chain;
 }
 
 }  // namespace cilbridge::rpc

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 
+#include "interop/remoting/encoding/decoder.h"
 #include "interop/remoting/rpc/failure.h"
 
 // The parts of rpc.capnp's messages that its generated accessors do not cover.
@@ -12,18 +13,24 @@ namespace cilbridge::rpc {
 
 namespace wire = capnp::rpc;
 
-inline constexpr unsigned kFirstSegmentWords = 64;  // room for a small call
+// Room for a message in one segment, apart from its content.
+constexpr unsigned envelopeWords(size_t capabilities = 0) {
+  constexpr unsigned kFixedWords = 16;
+  return kFixedWords + 2 * static_cast<unsigned>(capabilities);
+}
 
-// For the exception that is being handled.
-Failure currentFailure();
 [[noreturn]] void failProtocol(const std::string& violation);
 
 Failure readFailure(wire::Exception::Reader exception);
 void writeFailure(wire::Return::Builder answer, const Failure& failure);
 void writeAbort(capnp::MessageBuilder& message, const Failure& failure);
 
-// A payload that is one capability, hosted by its sender.
-uint32_t readCapability(wire::Payload::Reader payload);
-void writeCapability(wire::Payload::Builder payload, uint32_t exportId);
+// A payload's content is the message's second segment, which starts with its root pointer.
+void writeContent(wire::Payload::Builder payload, encoding::Word root);
+encoding::Pointer findContent(wire::Payload::Reader payload, const encoding::Decoder& decoder);
+
+// A call's chain is in a data word of its Payload, which has none in rpc.capnp, so stock peers send 0 and ignore ours.
+wire::Payload::Builder initParams(wire::Call::Builder call, uint64_t chain);
+uint64_t readChain(wire::Payload::Reader params);
 
 }  // namespace cilbridge::rpc

@@ -1,20 +1,19 @@
 #pragma once
 
 #include <sys/types.h>
+#include <sys/uio.h>
 
-#include <chrono>
 #include <optional>
+#include <span>
 #include <string>
 #include <utility>
 
 #include "interop/remoting/rpc/address.h"
+#include "interop/remoting/rpc/limits.h"
 
 namespace cilbridge::rpc {
 
-using Clock = std::chrono::steady_clock;
-inline constexpr Clock::time_point kNoDeadline = Clock::time_point::max();
-
-// Owns a stream socket's descriptor.
+// Owns a stream socket's descriptor. What fails throws Failure.
 class Socket {
  public:
   explicit Socket(int descriptor) : descriptor_(descriptor) {}
@@ -22,9 +21,12 @@ class Socket {
   Socket& operator=(Socket&&) = delete;
   ~Socket();
 
-  static Socket connect(const Address& address, std::chrono::milliseconds timeout);  // throws Failure
+  static Socket connect(const Address& address, std::chrono::milliseconds timeout);
 
   int descriptor() const { return descriptor_; }
+  // Returns 0 if the deadline came first, which it may overshoot by a few milliseconds.
+  size_t receive(std::span<std::byte> space, Clock::time_point deadline) const;
+  size_t send(std::span<iovec> pieces) const;  // as much as needs no waiting
   // False if the deadline came first. A socket that is shut down is ready.
   bool awaitReadable(Clock::time_point deadline) const;
   bool awaitWritable(Clock::time_point deadline) const;
@@ -35,22 +37,29 @@ class Socket {
   int descriptor_;
 };
 
-// A listening Unix socket that admits only its owner, and its file.
+// A listening socket. A Unix one admits only its owner, and plain TCP only loopback: any other throws AddressError.
 class Listener {
  public:
-  // Replaces a socket on which nobody listens, and nothing else. Throws Failure.
+  // Replaces a Unix socket on which nobody listens, and nothing else. Throws Failure.
   explicit Listener(const Address& address);
+  Listener(Socket inherited, bool usesTls);
   Listener(const Listener&) = delete;
   Listener& operator=(const Listener&) = delete;
   ~Listener() { close(); }
 
+  // What systemd has passed to this process, if anything.
+  static std::optional<Socket> inheritedSocket();
+
+  const Address& address() const { return address_; }  // with the port that the system chose for port 0
   const Socket& socket() const { return socket_; }
   std::optional<Socket> accept();  // never waits; throws Failure when the process is out of descriptors
   void close();
 
  private:
+  Address address_;
   Socket socket_;
-  std::string path_;  // absolute, as the working directory may change; empty once closed
+  bool isInherited_ = false;
+  std::string path_;  // of a file to remove; absolute, as the working directory may change
   dev_t device_ = 0;
   ino_t inode_ = 0;
 };

@@ -14,7 +14,7 @@ using Task = std::function<void()>;
 // Threads for tasks that may block for long: it adds one whenever all are busy. Past its cap, tasks queue.
 class WorkerPool {
  public:
-  static constexpr size_t kMaxThreads = 512;
+  static constexpr size_t kMaxThreads = 4096;
 
   // A worker runs `afterTask`, if there is one, to give up what a task has attached to its thread.
   explicit WorkerPool(Task afterTask) : afterTask_(std::move(afterTask)) {}

@@ -67,13 +67,14 @@ class Program
         Console.WriteLine(aggregate.Message); // expect: both (one) (two)
         Console.WriteLine(aggregate.InnerExceptions[0] == aggregate.InnerException); // expect: True
 
+        Console.WriteLine(((PriceException)Thrown("price")).Message); // expect: costs 3
+
         // These cannot be rebuilt as themselves.
-        foreach (string what in new[] { "price", "generic", "connection" })
+        foreach (string what in new[] { "generic", "connection" })
         {
             var standIn = (RemoteException)Thrown(what);
             Console.WriteLine($"{standIn.GetType().Name} for {standIn.RemoteType}: {standIn.Message}");
         }
-        // expect: RemoteException for PriceException: costs 3
         // expect: RemoteException for GenericException`1[System.Int32]: generic
         // expect: RemoteException for Cilbridge.RemoteConnectionException: the server's own
     }

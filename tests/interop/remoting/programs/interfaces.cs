@@ -1,5 +1,4 @@
 using System;
-using System.Collections.Generic;
 using System.IO;
 using Cilbridge;
 
@@ -13,15 +12,15 @@ public interface IEverything : ILeft, IRight, IBox<int>, IBox<string[]>
     string Label { get; init; }
     string Overridden() => "the interface's";
     string Inherited() => "the default, for " + ((ILeft)this).Name();
-    List<int> Listed();
-    void Swap(ref int first, in int second);
+    void Fill(Span<byte> bytes);
+    bool Shift(ref int first, in int second, out string text);
     T Same<T>(T value) where T : class;
 }
 
 public interface IAbsent { void Missing(); }
 interface IHidden { void Secret(); }
 
-class Everything : IEverything, IHidden
+class Everything : IEverything, IHidden, IDisposable
 {
     string ILeft.Name() => "left";
     string IRight.Name() => "right";
@@ -30,8 +29,9 @@ class Everything : IEverything, IHidden
     public int this[int index] => index * 2;
     public string Label { get; init; } = "label";
     public string Overridden() => "the server's";
-    public List<int> Listed() => [];
-    public void Swap(ref int first, in int second) { }
+    public void Fill(Span<byte> bytes) { }
+    public bool Shift(ref int first, in int second, out string text) => (text = $"{first += second}") != "";
+    public void Dispose() { }
     public T Same<T>(T value) where T : class => value;
     public void Secret() { }
 }
@@ -67,11 +67,13 @@ class Program
         Console.WriteLine(name()); // expect: right
         Console.WriteLine(remote is IAbsent); // expect: False
 
-        int number = 0;
-        Show(() => remote.Listed());
-        // expect: NotSupportedException: IEverything::Listed cannot be called remotely: System.Collections.Generic.List`1[System.Int32] is not a primitive, an enum, a string or a one-dimensional array of those
-        Show(() => remote.Swap(ref number, number));
-        // expect: NotSupportedException: IEverything::Swap cannot be called remotely: System.Int32& is not a primitive, an enum, a string or a one-dimensional array of those
+        int[] numbers = [1, 2];
+        Console.WriteLine($"{remote.Shift(ref numbers[0], numbers[1], out string text)} {numbers[0]} {text}"); // expect: True 3 3
+
+        Show(() => remote.Fill([]));
+        // expect: NotSupportedException: IEverything::Fill cannot be called remotely: System.Span`1[System.Byte] is a ref struct
+        Show(Remote.Connect<IDisposable>(server.Address).Dispose);
+        // expect: RemoteException: System.IDisposable::Dispose failed: the served object has no such method
         Show(() => remote.Same("text"));
         // expect: NotSupportedException: IEverything::Same cannot be called remotely: it is a generic method
         Show(() => Remote.Connect<IAbsent>(server.Address).Missing());
@@ -79,8 +81,8 @@ class Program
         Show(() => Remote.Connect<IHidden>(server.Address));
         // expect: ArgumentException: the interface IHidden is not public
         Show(() => Remote.Connect<string>(server.Address));
-        // expect: ArgumentException: System.String is not an interface
+        // expect: ArgumentException: System.String is not an interface, a delegate or a MarshalByRefObject
         Show(() => Remote.Serve(new object(), server.Address + "2"));
-        // expect: ArgumentException: System.Object cannot be served: it implements no public interface
+        // expect: ArgumentException: System.Object cannot be served: it implements no public interface, and is not a MarshalByRefObject
     }
 }

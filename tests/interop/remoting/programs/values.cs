@@ -81,7 +81,7 @@ class Program
         {
             remote.Echo(new byte[65 << 20]);
         }
-        catch (RemoteException e)
+        catch (System.Runtime.Serialization.SerializationException e)
         {
             Console.WriteLine(e.Message.Contains("over the limit")); // expect: True
         }

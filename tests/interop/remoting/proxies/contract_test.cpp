@@ -2,8 +2,9 @@
 
 #include <gmock/gmock.h>
 
+#include "interop/remoting/proxies/exception_types.h"
 #include "interop/remoting/proxies/proxy_image.h"
-#include "interop/remoting/proxies/type_names.h"
+#include "interop/remoting/serialization/library.h"
 #include "registry-free-resolver/resolver.h"
 #include "runtime/types/type_system.h"
 #include "runtime/types/virtual_methods.h"
@@ -22,47 +23,46 @@ class ContractTest : public testing::Test {
     if (found == nullptr) throw std::runtime_error("no type " + std::string(name));
     return arguments.empty() ? *found : found->instantiate(arguments);
   }
-  static MethodPlan plan(Type& interface, std::string_view method) {
-    return MethodPlan::of(*interface.findMethod(method));
+  const MethodPlan& plan(Type& interface, std::string_view method) {
+    return planOf(scope.thread(), *interface.findMethod(method));
   }
 
-  resolver::Resolver resolver{resolver::ResolverOptions{}};
-  types::TypeSystem system{resolver};
+  vm::Runtime runtime{std::make_unique<resolver::Resolver>(resolver::ResolverOptions{}), {}};
+  vm::RuntimeScope scope{runtime};
+  types::TypeSystem& system = runtime.types();
   Type& string = type("System.String");
   Type& int32 = type("System.Int32");
 };
 
-TEST_F(ContractTest, OnlyPlainValuesTravel) {
-  for (Type* plain : {&string, &int32, &type("System.DayOfWeek"), &type("System.UIntPtr"),
-                      &type("System.Boolean").vectorType(), &string.vectorType().vectorType()}) {
-    EXPECT_TRUE(isTransferable(*plain)) << plain->displayName();
-  }
-  for (Type* other :
-       {&type("System.Object"), &type("System.Decimal"), &type("System.Void"), &type("System.Enum"),
-        &int32.arrayType(2), &int32.byRefType(), &int32.pointerType(), &type("System.Type").vectorType()}) {
-    EXPECT_FALSE(isTransferable(*other)) << other->displayName();
-  }
-}
-
 // A change here breaks every deployed peer.
 TEST_F(ContractTest, TheIdIsAHashOfTheName) {
-  const MethodPlan insert = plan(type("System.Collections.Generic.IList`1", {&string}), "Insert");
+  const MethodPlan& insert = plan(type("System.Collections.Generic.IList`1", {&string}), "Insert");
   EXPECT_EQ(insert.name,
             "System.Collections.Generic.IList`1[System.String]::Insert(System.Int32,System.String)System.Void");
   EXPECT_EQ(insert.interfaceId, 0xE11B7C372ACF09FE);
-  EXPECT_EQ(insert.parameters.layout.dataWords, 1);
-  EXPECT_EQ(insert.parameters.layout.pointers, 1);
-  EXPECT_TRUE(insert.results.types.empty());
-}
-
-TEST_F(ContractTest, RefusesTwoMethodsWithOneId) {
-  Type* twice = &type("System.IDisposable");
-  EXPECT_THAT([&] { planMethods(std::vector{twice, twice}); }, testing::ThrowsMessage<Error>(HasSubstr("same id")));
+  EXPECT_EQ(insert.parameters.size().dataWords, 1);
+  EXPECT_EQ(insert.parameters.typeTablePointer(), 1);
+  EXPECT_TRUE(insert.results.members().empty());
 }
 
 TEST_F(ContractTest, NamesTheObstacle) {
-  EXPECT_THAT(plan(type("System.IComparable"), "CompareTo").obstacle, HasSubstr("System.Object is not"));
-  EXPECT_EQ(plan(type("System.IComparable`1", {&int32}), "CompareTo").obstacle, "");
+  EXPECT_THAT(plan(type("System.ISpanFormattable"), "TryFormat").obstacle, HasSubstr("is a ref struct"));
+  EXPECT_THAT(plan(type("System.IFormatProvider"), "GetFormat").obstacle, HasSubstr("System.Type is a framework type"));
+  EXPECT_EQ(plan(type("System.IComparable"), "CompareTo").obstacle, "");
+}
+
+TEST_F(ContractTest, APeerCanNameOnlyExceptionsThatTheCallerHas) {
+  const std::vector contracts{&type("System.IDisposable")};
+  const auto allows = [&](const std::string& assembly, std::string_view name) {
+    return findAllowedException(runtime, contracts, assembly, name) != nullptr;
+  };
+  EXPECT_TRUE(allows("System.Private.CoreLib", "System.IO.IOException"));
+  EXPECT_TRUE(allows("System.Private.Uri", "System.UriFormatException"));
+  EXPECT_FALSE(allows("System.Private.CoreLib", "System.IO.FileStream"));
+  EXPECT_FALSE(allows("System.Data.Common", "System.Data.Common.DbException"));  // abstract
+  EXPECT_FALSE(allows("System.Private.CoreLib", "System.NoSuchException"));
+  EXPECT_FALSE(allows("Elsewhere", "System.Exception"));
+  EXPECT_FALSE(allows("./System.Private.Uri", "System.UriFormatException"));
 }
 
 TEST_F(ContractTest, VisibilityCountsNestingAndArguments) {
@@ -76,20 +76,22 @@ TEST_F(ContractTest, AProxyClassImplementsEveryMethodInOrder) {
   types::Assembly& linq = system.defaultContext().bind({.name = "System.Linq.Expressions"});
   Type& folder = type("System.Environment+SpecialFolder");
   const std::vector<Type*> contracts{&type("System.IConvertible"), &type("System.ISpanFormattable"),
-                                     &type("System.Collections.Generic.IDictionary`2", {&folder, &string.arrayType(2)}),
+                                     &type("System.Collections.Generic.IList`1", {&folder.arrayType(2)}),
                                      &type("System.Runtime.InteropServices.ComTypes.IStream"),
                                      linq.findType("System.Linq", "IQueryProvider")};
   int count = 0;
   for (Type* contract : contracts) {
-    const std::vector<MethodPlan> plans = planMethods(interfacesOf(*contract));
-    const Bytes image = writeProxyImage("Proxy" + std::to_string(++count), *contract, plans);
+    std::vector<types::Method*> methods;
+    for (const MethodPlan* each : Contract::of(scope.thread(), *contract).methods()) methods.push_back(each->method);
+    const Bytes image =
+        writeProxyImage("Proxy" + std::to_string(++count), type("System.Object"), interfacesOf(*contract), methods);
     Type& proxy = system.defaultContext().loadBytes(image).findType(kProxyNamespace, kProxyClassName)->load();
-    ASSERT_FALSE(plans.empty());
-    ASSERT_EQ(proxy.methods().size(), plans.size());
-    for (size_t i = 0; i < plans.size(); ++i) {
-      types::Method* implementation = types::findImplementation(proxy, *plans[i].method);
-      ASSERT_NE(implementation, nullptr) << plans[i].name;
-      EXPECT_EQ(&implementation->definition(), proxy.methods()[i]) << plans[i].name;
+    ASSERT_FALSE(methods.empty());
+    ASSERT_EQ(proxy.methods().size(), methods.size());
+    for (size_t i = 0; i < methods.size(); ++i) {
+      types::Method* implementation = types::findImplementation(proxy, *methods[i]);
+      ASSERT_NE(implementation, nullptr) << methods[i]->displayName();
+      EXPECT_EQ(&implementation->definition(), proxy.methods()[i]) << methods[i]->displayName();
     }
   }
 }

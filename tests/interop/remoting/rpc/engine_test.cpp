@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "fixture.h"
+#include "interop/remoting/rpc/message_stream.h"
 #include "interop/remoting/rpc/protocol.h"
 
 namespace cilbridge::rpc {
@@ -20,50 +21,51 @@ TEST(Address, NamesWhatIsWrong) {
   const auto refuses = [](const std::string& text, const std::string& cause) {
     EXPECT_THAT([&] { Address::parse(text); }, ThrowsMessage<AddressError>(HasSubstr(cause)));
   };
-  refuses("tcp://localhost:1", "tcp:// transport is not built");
-  refuses("tls://localhost:1", "tls:// transport is not built");
+  refuses("tcp://localhost", "tcp://HOST:PORT");
+  refuses("tls://localhost:65536", "tls://HOST:PORT");
+  EXPECT_EQ(Address::parse("tls://[::1]:443").host, "::1");
+  EXPECT_EQ(Address::parse("tls://[::1]:443").toString(), "tls://[::1]:443");
   refuses("/run/a.sock", "expected unix:PATH");
   refuses("unix:", "expected unix:PATH");
   refuses(std::string("unix:a\0b", 8), "null character");
   refuses("unix:" + std::string(108, 'a'), "Linux allows 107");
-  EXPECT_EQ(Address::parse("unix:" + std::string(107, 'a')).path().size(), 107);
+  EXPECT_EQ(Address::parse("unix:" + std::string(107, 'a')).path.size(), 107);
 }
 
 TEST_F(RpcTest, SocketAdmitsOnlyItsOwnerAndGoesWithTheServer) {
   serve();
   struct stat status {};
-  ASSERT_EQ(::stat(address.path().c_str(), &status), 0);
+  ASSERT_EQ(::stat(address.path.c_str(), &status), 0);
   EXPECT_EQ(status.st_mode & ALLPERMS, S_IRUSR | S_IWUSR);
   server->stop();
-  EXPECT_NE(::stat(address.path().c_str(), &status), 0);
-  EXPECT_THAT([&] { const Client client(reactor, address); }, failsWith(FailureKind::Disconnected, address.path()));
+  EXPECT_NE(::stat(address.path.c_str(), &status), 0);
+  EXPECT_THAT([&] { connectClient(); }, failsWith(FailureKind::Disconnected, address.path));
 }
 
 TEST_F(RpcTest, ReplacesAStaleSocketButNotALiveOne) {
   {
     const Socket stale(::socket(AF_UNIX, SOCK_STREAM, 0));
     sockaddr_un name{.sun_family = AF_UNIX};
-    address.path().copy(name.sun_path, sizeof name.sun_path);
+    address.path.copy(name.sun_path, sizeof name.sun_path);
     ASSERT_EQ(::bind(stale.descriptor(), reinterpret_cast<sockaddr*>(&name), sizeof name), 0);
   }
   serve();
-  EXPECT_THAT([&] { const Server second(reactor, address, service); },
-              failsWith(FailureKind::Failed, "another server"));
-  Client client(reactor, address);
+  EXPECT_THAT([&] { const Listener second(address); }, failsWith(FailureKind::Failed, "another server"));
+  const Client client = connectClient();
   EXPECT_EQ(callWith(client, kEcho, "first"), "first");
 }
 
 TEST_F(RpcTest, LeavesAFileThatIsNotASocket) {
-  std::ofstream(address.path()) << "precious";
+  std::ofstream(address.path) << "precious";
   EXPECT_THAT([&] { serve(); }, failsWith(FailureKind::Failed, "not a socket"));
   std::string content;
-  std::ifstream(address.path()) >> content;
+  std::ifstream(address.path) >> content;
   EXPECT_EQ(content, "precious");
 }
 
 TEST_F(RpcTest, EchoesSmallAndLargeMessages) {
   serve();
-  Client client(reactor, address);
+  const Client client = connectClient();
   for (const size_t size : {0, 1, 8000, 8192, 5'000'000, 3}) {
     const std::string text(size, 'x');
     EXPECT_TRUE(callWith(client, kEcho, text) == text) << size;
@@ -72,7 +74,7 @@ TEST_F(RpcTest, EchoesSmallAndLargeMessages) {
 
 TEST_F(RpcTest, AFailureKeepsItsDetailsAndTheConnection) {
   serve();
-  Client client(reactor, address);
+  const Client client = connectClient();
   EXPECT_THAT([&] { callWith(client, kFail, "no funds"); }, failsWith(FailureKind::Failed, "no funds"));
   EXPECT_THAT([&] { callWith(client, kFail); },
               testing::Throws<Failure>(testing::Property(&Failure::details, Failure::Details{{7, {1, 2, 3}}})));
@@ -84,7 +86,7 @@ TEST_F(RpcTest, EachOfManyThreadsGetsItsOwnReplies) {
   constexpr int kThreads = 16;
   constexpr int kCalls = 400;
   serve({.openAnswers = 64});
-  Client client(reactor, address);
+  const Client client = connectClient();
   std::vector<std::jthread> threads;
   threads.reserve(kThreads);
   for (int thread = 0; thread < kThreads; ++thread) {
@@ -102,7 +104,7 @@ TEST_F(RpcTest, EachOfManyThreadsGetsItsOwnReplies) {
 
 TEST_F(RpcTest, ASlowCallDoesNotBlockOthers) {
   serve();
-  Client client(reactor, address);
+  const Client client = connectClient();
   auto slow = startBlockedCall(client);
   EXPECT_EQ(callWith(client, kEcho, "fast"), "fast");
   service->unblock.count_down();
@@ -111,10 +113,10 @@ TEST_F(RpcTest, ASlowCallDoesNotBlockOthers) {
 
 TEST_F(RpcTest, RefusesCallsAndConnectionsPastTheLimits) {
   serve({.callsInFlight = 1, .connections = 1});
-  Client client(reactor, address);
+  const Client client = connectClient();
   auto slow = startBlockedCall(client);
   EXPECT_THAT([&] { callWith(client, kEcho); }, failsWith(FailureKind::Overloaded, "in flight"));
-  EXPECT_THAT([&] { const Client second(reactor, address); }, failsWith(FailureKind::Disconnected, "1 connections"));
+  EXPECT_THAT([&] { connectClient(); }, failsWith(FailureKind::Disconnected, "1 connections"));
   service->unblock.count_down();
   EXPECT_EQ(slow.get(), "slow");
 }
@@ -122,7 +124,7 @@ TEST_F(RpcTest, RefusesCallsAndConnectionsPastTheLimits) {
 TEST_F(RpcTest, AnOversizedMessageFailsOnlyItsCall) {
   const Limits limits{.messageBytes = 4096};
   serve(limits);
-  Client client(reactor, address, limits);
+  const Client client = connectClient(limits);
   EXPECT_THAT([&] { callWith(client, kEcho, std::string(5000, 'x')); },
               failsWith(FailureKind::Failed, "limit of 4096"));
   EXPECT_THAT([&] { callWith(client, kDouble, std::string(3000, 'x')); }, failsWith(FailureKind::Failed, "limit"));
@@ -131,7 +133,7 @@ TEST_F(RpcTest, AnOversizedMessageFailsOnlyItsCall) {
 
 TEST_F(RpcTest, StoppingLetsRunningCallsFinish) {
   serve();
-  Client client(reactor, address);
+  const Client client = connectClient();
   auto slow = startBlockedCall(client);
   auto stopped = std::async(std::launch::async, [&] { return server->stop(); });
   EXPECT_THAT(
@@ -146,7 +148,7 @@ TEST_F(RpcTest, StoppingLetsRunningCallsFinish) {
 
 TEST_F(RpcTest, ALostServerFailsPendingAndLaterCallsWithoutRepeatingThem) {
   serve({.drain = {}});
-  Client client(reactor, address);
+  const Client client = connectClient();
   auto slow = startBlockedCall(client);
   EXPECT_FALSE(server->stop());
   serve();
@@ -158,8 +160,44 @@ TEST_F(RpcTest, ALostServerFailsPendingAndLaterCallsWithoutRepeatingThem) {
 
 TEST_F(RpcTest, ASilentListenerFailsTheHandshake) {
   const Listener silent(address);
-  EXPECT_THAT([&] { const Client client(reactor, address, {.handshake = std::chrono::milliseconds(20)}); },
+  EXPECT_THAT([&] { connectClient({.handshake = std::chrono::milliseconds(20)}); },
               failsWith(FailureKind::Disconnected, "did not answer"));
+}
+
+TEST_F(RpcTest, ACallPastItsDeadlineFailsAlone) {
+  serve();
+  const Client client = connectClient();
+  const auto deadline = Clock::now() + std::chrono::milliseconds(20);
+  EXPECT_THAT([&] { client->call({.method = kBlock, .deadline = deadline}); },
+              failsWith(FailureKind::TimedOut, "in time"));
+  service->unblock.count_down();
+  EXPECT_EQ(callWith(client, kEcho, "still here"), "still here");
+}
+
+TEST_F(RpcTest, APeerHoldsOnlySoManyObjects) {
+  serve({.exports = 3});
+  const Client client = connectClient();
+  std::vector<Received> held;
+  for (int i = 0; i < 2; ++i) held.push_back(client->call({.method = kNewObject}));
+  EXPECT_THAT([&] { client->call({.method = kNewObject}); }, failsWith(FailureKind::Overloaded, "more than 3 objects"));
+  EXPECT_EQ(callWith(held[0].capability(0).remote, kEcho, "held"), "held");
+  EXPECT_NO_THROW(connectClient()->call({.method = kNewObject}));
+}
+
+TEST_F(RpcTest, PlainTcpNeedsLoopbackAndTheToken) {
+  address = Address::parse("tcp://0.0.0.0:0");
+  EXPECT_THAT([&] { serve(); }, ThrowsMessage<AddressError>(HasSubstr("not a loopback address")));
+  address = Address::parse("tcp://127.0.0.1:0");
+  EXPECT_THAT([&] { serve(); }, ThrowsMessage<AddressError>(HasSubstr("needs a token")));
+  credentials.token = "sesame";
+  serve();
+  const std::string large(100'000, 'x');
+  EXPECT_TRUE(callWith(connectClient(), kEcho, large) == large);
+  for (const char* guess : {"sesam", "sesamesesame", "Sesame"}) {
+    credentials.token = guess;
+    EXPECT_THAT([&] { connectClient(); }, failsWith(FailureKind::Disconnected, "token is wrong"));
+  }
+  EXPECT_EQ(service->calls, 1);
 }
 
 // A peer that writes what a test tells it to.
@@ -171,7 +209,8 @@ class RawPeer {
   void send(Fill fill) {
     capnp::MallocMessageBuilder message;
     fill(message.initRoot<wire::Message>());
-    stream_.write(message);
+    stream_.enqueue(message);
+    stream_.flush(kNoDeadline);
   }
 
   void sendBytes(kj::ArrayPtr<const kj::byte> bytes) {
@@ -200,7 +239,7 @@ class RawPeer {
 
 TEST_F(RpcTest, BadFramingEndsOnlyThatConnection) {
   serve();
-  Client bystander(reactor, address);
+  const Client bystander = connectClient();
   const auto reasonFor = [&](const std::vector<uint32_t>& words) {
     RawPeer peer(address);
     peer.sendBytes(kj::arrayPtr(words.data(), words.size()).asBytes());
@@ -238,11 +277,29 @@ TEST_F(RpcTest, ProtocolErrorsAreNamed) {
   EXPECT_THAT(reasonFor([&](auto m) { m.initBootstrap().setQuestionId(next++); }), HasSubstr("2 questions"));
 }
 
+TEST_F(RpcTest, BeforeItsTokenAPeerReachesNothingAndCannotStay) {
+  address = Address::parse("tcp://127.0.0.1:0");
+  credentials.token = "sesame";
+  serve({.handshake = std::chrono::milliseconds(500)});
+  RawPeer peer(address);
+  peer.bootstrap(0);
+  peer.receive();
+  peer.send([](auto m) {
+    auto call = m.initCall();
+    call.setQuestionId(1);
+    call.setInterfaceId(kEcho.interfaceId);
+  });
+  EXPECT_THAT(peer.receive().getReturn().getException().getReason().cStr(), HasSubstr("Gate"));
+  peer.send([](auto m) { m.initFinish().setReleaseResultCaps(true); });
+  EXPECT_THAT(peer.abortReason(), HasSubstr("no token came in time"));
+  EXPECT_EQ(service->calls, 0);
+}
+
 TEST_F(RpcTest, AReleasedCapabilityIsGone) {
   serve();
   RawPeer peer(address);
   peer.bootstrap(0);
-  const uint32_t id = readCapability(peer.receive().getReturn().getResults());
+  const uint32_t id = peer.receive().getReturn().getResults().getCapTable()[0].getSenderHosted();
   peer.send([](auto m) { m.initFinish().setReleaseResultCaps(true); });
   peer.send([id](auto m) { m.initCall().initTarget().setImportedCap(id); });
   EXPECT_THAT(peer.abortReason(), HasSubstr("not exported"));

@@ -75,16 +75,34 @@ TEST_F(RpcTest, ServesAStockClient) {
   EXPECT_EQ(stockCall(target, kEcho, "after").wait(io.waitScope), "after");
 }
 
+TEST_F(RpcTest, AStockClientPipelinesOnResultsAndIsCalledBack) {
+  serve();
+  auto io = kj::setupAsyncIo();
+  const Socket socket = Socket::connect(address, Limits().handshake);
+  auto stream = io.lowLevelProvider->wrapSocketFd(socket.descriptor());
+  capnp::TwoPartyClient client(*stream);
+
+  auto made = client.bootstrap().typelessRequest(kNewObject.interfaceId, 0, nullptr).send();
+  capnp::Capability::Client promised(made.getPointerField(0).asCap());
+  EXPECT_EQ(stockCall(promised, kDouble, "ab").wait(io.waitScope), "abab");
+
+  auto request = promised.typelessRequest(kCallBack.interfaceId, 0, nullptr);
+  request.initAsAnyStruct(0, 1).getPointerSection()[0].setAs<capnp::Capability>(kj::heap<StockService>());
+  EXPECT_EQ(getText(request.send().wait(io.waitScope)), "called back");
+  EXPECT_EQ(service->calls, 1);
+}
+
 TEST_F(RpcTest, CallsAStockServer) {
   for (const bool asPromise : {false, true}) {
     Listener listener(address);
     const std::jthread stock([&] { serveStock(listener, asPromise); });
-    Client client(reactor, address);
+    const Client client = connectClient();
     for (const size_t size : {0, 5, 1 << 20, 5, 5}) {
       const std::string text(size, 'x');
       EXPECT_TRUE(callWith(client, kEcho, text) == text) << size;
     }
     EXPECT_THAT([&] { callWith(client, kUnknown); }, failsWith(FailureKind::Unimplemented, "not implemented"));
+    client->disconnect();
   }
 }
 

@@ -1,0 +1,44 @@
+#include <fmt/core.h>
+
+#include "host/cli/commands.h"
+#include "host/serving.h"
+#include "interop/remoting/description/schema.h"
+
+namespace cilbridge::host {
+namespace {
+
+struct SchemaRequest {
+  Options options;
+  std::string typeName;
+};
+
+int printSchema(Host& host, const std::string& typeName) {
+  const remoting::Schema schema = remoting::toSchema(describe(host, typeName));
+  fmt::print("{}", schema.text);
+  for (const std::string& omission : schema.omissions) fmt::print(stderr, "cilbridge: not expressed: {}\n", omission);
+  return std::fflush(stdout) == 0 ? 0 : kFailedStatus;
+}
+
+}  // namespace
+
+void addSchemaCommand(CLI::App& app, Action& action) {
+  const auto request = std::make_shared<SchemaRequest>();
+  request->options.installRoot = installRootOfExecutable();
+  CLI::App* schema =
+      app.add_subcommand("schema", "Print a .capnp file with which stock Cap'n Proto clients call a service");
+  schema->add_option("LIB.dll", request->options.assemblyPath, "The component")->required()->type_name("");
+  schema->add_option("--type", request->typeName, "The served class, or an interface")
+      ->required()
+      ->type_name("Ns.Class");
+  schema
+      ->add_option("--framework", request->options.frameworkPath,
+                   "The .NET installation to take the class library from")
+      ->type_name("DIR");
+  schema->callback([request, &action] {
+    action = [request]() -> int {
+      exitAfter(request->options, [&](Host& host) { return printSchema(host, request->typeName); });
+    };
+  });
+}
+
+}  // namespace cilbridge::host

@@ -1,0 +1,137 @@
+#include "interop/remoting/encoding/decoder.h"
+
+#include <cstring>
+
+namespace cilbridge::encoding {
+namespace {
+
+uint32_t upperHalfOf(Word word) { return static_cast<uint32_t>(word >> pointer::kUpperShift); }
+uint32_t farOffsetOf(Word word) { return static_cast<uint32_t>(word) >> pointer::kFarOffsetShift; }
+
+StructSize structSizeOf(Word word) {
+  return {static_cast<uint16_t>(upperHalfOf(word)), static_cast<uint16_t>(word >> pointer::kPointerCountShift)};
+}
+
+}  // namespace
+
+uint64_t Target::words() const {
+  if (kind != Kind::List) return size.words();
+  return width == Width::Composite ? uint64_t{size.words()} * count : wordsFor(width, count);
+}
+
+void Target::getField(Slot slot, void* value) const {
+  const Word field =
+      slot.offset / kWordBits < size.dataWords ? start[slot.offset / kWordBits] >> slot.offset % kWordBits : 0;
+  switch (slot.width) {
+    case Width::Bit: *static_cast<bool*>(value) = (field & 1) != 0; break;
+    case Width::Byte: std::memcpy(value, &field, sizeof(uint8_t)); break;
+    case Width::TwoBytes: std::memcpy(value, &field, sizeof(uint16_t)); break;
+    case Width::FourBytes: std::memcpy(value, &field, sizeof(uint32_t)); break;
+    default: std::memcpy(value, &field, sizeof(uint64_t));
+  }
+}
+
+Decoder::Decoder(Segment framed) : words_(framed) {
+  if (framed.empty()) failData("the message is empty");
+  const auto entry = [&](size_t index) {
+    return static_cast<uint32_t>(framed[index / 2] >> index % 2 * pointer::kUpperShift);
+  };
+  const size_t count = size_t{entry(0)} + 1;
+  size_t offset = count / 2 + 1;
+  if (offset > framed.size()) failData("the message ends inside its segment table");
+  segments_.reserve(count);
+  for (size_t i = 1; i <= count; ++i) {
+    if (entry(i) > framed.size() - offset) failData("the message ends inside a segment");
+    segments_.push_back(framed.subspan(offset, entry(i)));
+    offset += entry(i);
+  }
+}
+
+Decoder Decoder::ofSegment(Segment segment) {
+  Decoder decoder;
+  decoder.words_ = segment;
+  decoder.segments_.push_back(segment);
+  return decoder;
+}
+
+Pointer Decoder::pointerAt(const void* address) const {
+  const auto* word = static_cast<const Word*>(address);
+  for (uint32_t i = 0; i < segments_.size(); ++i) {
+    if (word >= segments_[i].data() && word < segments_[i].data() + segments_[i].size()) return {word, i};
+  }
+  return {};
+}
+
+const Word* Decoder::locate(uint32_t segment, int64_t offset, uint64_t words) const {
+  if (segment >= segments_.size() || offset < 0 || static_cast<uint64_t>(offset) + words > segments_[segment].size()) {
+    failData("a pointer leads out of the message");
+  }
+  return segments_[segment].data() + offset;
+}
+
+Target Decoder::follow(Pointer from) const {
+  if (from.isNull()) return {};
+  if ((*from.word & pointer::kKindMask) == pointer::kFar) {
+    const bool isDouble = (*from.word & pointer::kDoubleFarFlag) != 0;
+    const uint32_t segment = upperHalfOf(*from.word);
+    const Word* pad = locate(segment, farOffsetOf(*from.word), isDouble ? 2 : 1);
+    if (isDouble) return describe(pad[1], upperHalfOf(pad[0]), farOffsetOf(pad[0]));
+    from = {pad, segment};
+    if (from.isNull()) return {};
+  }
+  const int64_t next = from.word + 1 - segments_[from.segment].data();
+  return describe(*from.word, from.segment, next + (static_cast<int32_t>(*from.word) >> pointer::kKindBits));
+}
+
+Target Decoder::describe(Word description, uint32_t segment, int64_t offset) const {
+  Target target{.segment = segment};
+  if ((description & pointer::kKindMask) == pointer::kStruct) {
+    target.kind = Target::Kind::Struct;
+    target.size = structSizeOf(description);
+  } else if ((description & pointer::kKindMask) == pointer::kList) {
+    target.kind = Target::Kind::List;
+    target.width = static_cast<Width>(upperHalfOf(description) & pointer::kWidthMask);
+    target.count = static_cast<uint32_t>(description >> pointer::kCountShift);
+    if (target.width == Width::Composite) {
+      const Word tag = *locate(segment, offset++, uint64_t{target.count} + 1);
+      target.size = structSizeOf(tag);
+      target.count = static_cast<uint32_t>(tag) >> pointer::kKindBits;
+    }
+  } else if (static_cast<uint32_t>(description) == pointer::kOther) {
+    return {.kind = Target::Kind::Capability, .count = upperHalfOf(description)};
+  } else {
+    failData("a pointer is of no known kind");
+  }
+  target.start = locate(segment, offset, target.words());
+  return target;
+}
+
+Target Decoder::structAt(Pointer from) const {
+  const Target target = follow(from);
+  if (target.kind != Target::Kind::Struct && target.kind != Target::Kind::Null) failData("expected a struct");
+  return target;
+}
+
+Target Decoder::listAt(Pointer from, Width width) const {
+  const Target target = follow(from);
+  if (target.kind != Target::Kind::Null && (target.kind != Target::Kind::List || target.width != width)) {
+    failData("expected a list with elements of another size");
+  }
+  return target;
+}
+
+std::string_view Decoder::textOf(const Target& list) {
+  if (list.kind == Target::Kind::Null) return {};
+  const auto* text = reinterpret_cast<const char*>(list.start);
+  if (list.kind != Target::Kind::List || list.width != Width::Byte || list.count == 0 || text[list.count - 1] != '\0') {
+    failData("expected text");
+  }
+  return {text, list.count - 1};
+}
+
+bool Decoder::hasIdentity(const Target& list) const {
+  if (list.width == Width::Composite || list.words() != 0) return true;
+  return list.start != words_.data() + words_.size() && *list.start == kEmptyListMark;
+}
+
+}  // namespace cilbridge::encoding

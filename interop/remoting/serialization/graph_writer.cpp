@@ -1,0 +1,349 @@
+#include <algorithm>
+#include <unordered_map>
+
+#include "interop/remoting/encoding/encoder.h"
+#include "interop/remoting/serialization/graph.h"
+#include "interop/remoting/serialization/library.h"
+#include "interop/remoting/serialization/object_list.h"
+#include "runtime/vm/calls.h"
+#include "runtime/vm/objects.h"
+
+namespace cilbridge::remoting {
+namespace {
+
+using encoding::Position;
+
+// Nobody can change a collection through these, so a copy serves the receiver better than a proxy would.
+bool isReadOnlyView(types::Type& interface) {
+  const std::string_view name = interface.definition().name();
+  return isFrameworkType(interface) && interface.definition().nameSpace().starts_with("System.Collections") &&
+         (name.starts_with("IEnumerable") || name.starts_with("IReadOnly") || name.starts_with("IImmutable"));
+}
+
+// Finds an object's number by its identity hash, which outlasts a collection as its address does not.
+class IdentityTable {
+ public:
+  struct Cell {
+    uint32_t hash = 0;
+    uint32_t number = 0;
+  };
+
+  // The object's cell, in which the caller sets the number if it is zero.
+  Cell& cellOf(vm::Thread& thread, const ObjectList& objects, gc::Object* object) {
+    if (2 * used_ >= cells_.size()) grow();
+    const auto hash = static_cast<uint32_t>(vm::identityHashOf(thread, object));
+    size_t index = hash & (cells_.size() - 1);
+    for (; cells_[index].number != 0; index = (index + 1) & (cells_.size() - 1)) {
+      if (cells_[index].hash == hash && objects[cells_[index].number] == object) return cells_[index];
+    }
+    ++used_;
+    cells_[index].hash = hash;
+    return cells_[index];
+  }
+
+ private:
+  void grow() {
+    constexpr size_t kFirstSize = 16;
+    constexpr size_t kGrowth = 4;
+    const std::vector<Cell> old =
+        std::exchange(cells_, std::vector<Cell>(std::max(kFirstSize, kGrowth * cells_.size())));
+    for (const Cell cell : old) {
+      if (cell.number == 0) continue;
+      size_t index = cell.hash & (cells_.size() - 1);
+      while (cells_[index].number != 0) index = (index + 1) & (cells_.size() - 1);
+      cells_[index] = cell;
+    }
+  }
+
+  std::vector<Cell> cells_;
+  size_t used_ = 0;
+};
+
+// An object gets its room when it is first met, and its fields and elements when its turn comes.
+class GraphWriter {
+ public:
+  GraphWriter(vm::Thread& thread, size_t maxBytes, References* references)
+      : thread_(thread),
+        references_(references),
+        audience_(references != nullptr ? references->audience() : Audience::Runtime),
+        out_(maxBytes) {}
+
+  encoding::Words write(const Row& row, void* const* values) && {
+    const StructSize size = row.size();
+    const Position start = out_.addStruct(encoding::Encoder::kRoot, size);
+    for (const Member& member : row.members()) writeMember(member, Place::outside(values[member.offset]), start, size);
+    for (current_ = 1; current_ <= nodes_.size(); ++current_) {
+      fill(nodes_[current_ - 1]);
+      thread_.poll();
+    }
+    for (const auto& [shape, self] : serialized_) objects_.notify(*shape, kOnSerialized, self);
+    writeTypeTable(start + size.dataWords + row.typeTablePointer());
+    return std::move(out_).finish();
+  }
+
+ private:
+  // One for each of objects_. A position of 0 stands for none.
+  struct Node {
+    const Shape* shape = nullptr;  // null if there is nothing to fill in
+    Position listPointer = 0;      // a pointer to its text or items
+    Position recordPointer = 0;    // a pointer to the record that names its type
+    Position body = 0;             // its fields or elements
+    uint32_t count = 0;            // of the elements
+    uint32_t parent = 0;
+    const Member* outerMember = nullptr;  // of the parent, and of the innermost struct in that
+    const Member* innerMember = nullptr;
+  };
+
+  uint32_t addNode(gc::Object* object) {
+    nodes_.push_back({.parent = current_, .outerMember = trail_.front(), .innerMember = trail_.back()});
+    return objects_.add(object);
+  }
+  Node& node(uint32_t number) { return nodes_[number - 1]; }
+
+  [[noreturn]] void refuse(const Shape& shape, std::string_view why) {
+    constexpr size_t kMaxSteps = 24;
+    std::vector<const Member*> steps(trail_.rbegin(), trail_.rend());
+    uint32_t number = current_;
+    for (; number != 0 && steps.size() < kMaxSteps; number = node(number).parent) {
+      steps.push_back(node(number).innerMember);
+      if (node(number).outerMember != steps.back()) steps.push_back(node(number).outerMember);
+    }
+    std::string path = number != 0 ? "..." : "";
+    for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
+      path += (step == steps.rbegin() || (*step)->name == "[]" ? "" : ".") + (*step)->name;
+    }
+    encoding::failData("{} cannot be serialized: {} is {}", path, shape.name, why);
+  }
+
+  uint32_t typeNumberOf(const Shape& shape) {
+    constexpr size_t kScannedTypes = 8;
+    for (uint32_t i = 0; i < std::min(types_.size(), kScannedTypes); ++i) {
+      if (types_[i] == &shape) return i + 1;
+    }
+    if (types_.size() >= kScannedTypes) {
+      const auto [entry, isNew] = laterTypeNumbers_.try_emplace(&shape, types_.size() + 1);
+      if (!isNew) return entry->second;
+    }
+    types_.push_back(&shape);
+    return static_cast<uint32_t>(types_.size());
+  }
+
+  void writeTypeTable(Position from) {
+    if (types_.empty()) return;
+    Position entry = out_.addList(from, Width::Pointer, types_.size());
+    for (const Shape* shape : types_) {
+      out_.addText(entry++, shape->description);
+      if (audience_ == Audience::Described) references_->noteWritten(*shape);
+    }
+  }
+
+  Position addRecord(Position from, const Shape& shape, StructSize size) {
+    const Position record = out_.addStruct(from, size);
+    const uint32_t number = typeNumberOf(shape);
+    out_.setField(record, kTypeNumberSlot, &number);
+    return record;
+  }
+
+  void fill(Node node) {
+    if (node.shape == nullptr) return;
+    const Shape& shape = *node.shape;
+    if (shape.type->isArray())
+      return writeElements(shape.element, objects_.elementsOf(current_), node.body, node.count);
+    if (!shape.type->isValueType()) return writeMembers(shape, {current_, 0}, node.body);
+    trail_.push_back(node.innerMember);
+    if (shape.kind == Kind::Scalar) {
+      out_.setField(out_.addStruct(node.body, {1, 0}), {widthOf(*shape.type), 0}, vm::dataOf(objects_[current_]));
+    } else {
+      writePointer(node.body, shape, ObjectList::boxedValueOf(current_));
+    }
+    trail_.pop_back();
+  }
+
+  void announce(const Shape& shape, Place self) {
+    if (!shape.callbacks[kOnSerializing].empty()) objects_.notify(shape, kOnSerializing, self);
+    if (!shape.callbacks[kOnSerialized].empty()) serialized_.emplace_back(&shape, self);
+  }
+
+  void writeMembers(const Shape& shape, Place self, Position start) {
+    if (shape.kind != Kind::Collection) announce(shape, self);
+    for (const Member& member : shape.members) writeMember(member, self + member.offset, start, shape.size);
+  }
+
+  void writeMember(const Member& member, Place place, Position start, StructSize size) {
+    if (member.slot.width != Width::Pointer) return out_.setField(start, member.slot, objects_.addressOf(place));
+    trail_.push_back(&member);
+    writePointer(start + size.dataWords + member.slot.offset, member.shape(thread_), place);
+    trail_.pop_back();
+  }
+
+  void writeElements(const Member& element, Place place, Position start, uint32_t count) {
+    const Shape& shape = element.shape(thread_);
+    const size_t stride = element.type->size();
+    trail_.push_back(&element);
+    for (uint32_t i = 0; i < count; ++i, place.offset += stride) {
+      if (shape.kind == Kind::Struct) {
+        writeMembers(shape, place, start + i * shape.size.words());
+      } else if (isInPlace(shape)) {
+        if (gc::Object* object = referenceAt(place))
+          writeMembers(shape, {addNode(object), 0}, start + i * shape.size.words());
+      } else {
+        writePointer(start + i, shape, place);
+      }
+    }
+    trail_.pop_back();
+  }
+
+  bool isInPlace(const Shape& element) const {
+    return element.kind == Kind::Struct || (audience_ == Audience::Stock && element.isConcreteClass());
+  }
+
+  gc::Object* referenceAt(Place place) const { return *reinterpret_cast<gc::Object**>(objects_.addressOf(place)); }
+
+  void writePointer(Position from, const Shape& declared, Place place) {
+    if (declared.type->isReferenceType()) {
+      if (gc::Object* object = referenceAt(place)) writeReference(from, declared, object);
+    } else if (declared.kind == Kind::Struct) {
+      typeNumberOf(declared);
+      writeMembers(declared, place, out_.addStruct(from, declared.size));
+    } else if (declared.kind == Kind::Collection) {
+      writeItems(from, *declared.content.items, vm::box(thread_, *declared.type, objects_.addressOf(place)));
+    } else {
+      refuse(declared, declared.refusal);
+    }
+  }
+
+  void writeReference(Position from, const Shape& declared, gc::Object* object) {
+    IdentityTable::Cell& cell = identities_.cellOf(thread_, objects_, object);
+    if (cell.number == 0) cell.number = addNode(object);
+    const uint32_t number = cell.number;
+    if (audience_ != Audience::Runtime && declared.isList()) return writeList(from, declared, number);
+    if (audience_ != Audience::Runtime && declared.view.items != nullptr)
+      return writeItems(from, *declared.view.items, object);
+    types::Type& type = vm::typeOf(object);
+    const Shape& actual = &type == declared.type ? declared : shapeOf(thread_, type);
+    if (references_ != nullptr && writeCapability(from, declared, actual, number)) return;
+    if (actual.kind == Kind::Refused) refuse(actual, actual.refusal);
+    if (actual.kind == Kind::Reference) refuse(actual, "passed only by reference, so it cannot be stored");
+
+    const bool isList = &actual == &declared && (actual.kind == Kind::Text || actual.isList());
+    if (isList && comparerOf(actual, number) == nullptr) return writeList(from, actual, number);
+    if (node(number).recordPointer != 0) return out_.alias(from, node(number).recordPointer);
+    node(number).recordPointer = from;
+    writeRecord(from, actual, number);
+  }
+
+  // Returns whether the object goes by reference.
+  bool writeCapability(Position from, const Shape& declared, const Shape& actual, uint32_t number) {
+    if (declared.kind == Kind::Reference) {
+      if ((actual.hasElements() || actual.kind == Kind::Text) && isReadOnlyView(*declared.type)) return false;
+      out_.setCapability(from, references_->send(thread_, objects_[number], *declared.type));
+      return true;
+    }
+    if (declared.kind != Kind::Untyped && declared.type->baseType() != nullptr) return false;
+    types::Type* contract = references_->contractOf(thread_, objects_[number]);
+    if (contract == nullptr && actual.kind == Kind::Reference) contract = actual.type;
+    if (contract == nullptr) return false;
+    const Position record = addRecord(from, shapeOf(thread_, *contract), kBoxSize);
+    out_.setCapability(record + kBoxSize.dataWords, references_->send(thread_, objects_[number], *contract));
+    return true;
+  }
+
+  gc::Object* comparerOf(const Shape& shape, uint32_t number) {
+    if (shape.content.comparer == nullptr) return nullptr;
+    return vm::call<gc::Object*>(thread_, *shape.content.comparer, objects_[number]);
+  }
+
+  void writeRecord(Position from, const Shape& shape, uint32_t number) {
+    const bool isBox = shape.type->isValueType() || shape.kind == Kind::Text || shape.kind == Kind::Vector;
+    const StructSize size = isBox ? kBoxSize : shape.size;
+    const Position record = addRecord(from, shape, size);
+    const Position pointers = record + size.dataWords;
+    if (shape.type->isValueType()) return fillLater(number, shape, pointers + kValuePointer);
+    if (shape.kind == Kind::Class) return fillLater(number, shape, record);
+    if (shape.kind == Kind::Collection) announce(shape, {number, 0});
+    writeList(pointers + kValuePointer, shape, number);
+    if (shape.kind == Kind::Grid) writeBounds(pointers + kExtraPointer, vm::ArrayView(objects_[number]));
+    if (shape.kind == Kind::Collection) {
+      fillLater(number, shape, record);
+      const Shape& anything = shapeOf(thread_, thread_.types().core(types::CoreType::Object));
+      if (gc::Object* comparer = comparerOf(shape, number))
+        writeReference(pointers + kExtraPointer, anything, comparer);
+    }
+  }
+
+  void fillLater(uint32_t number, const Shape& shape, Position body, uint32_t count = 0) {
+    // One that was first met as a reference may have had its turn.
+    if (number <= current_) number = addNode(objects_[number]);
+    node(number).shape = &shape;
+    node(number).body = body;
+    node(number).count = count;
+  }
+
+  void writeBounds(Position from, vm::ArrayView array) {
+    std::vector<int32_t> bounds;
+    for (uint32_t i = 0; i < array.rank(); ++i) bounds.insert(bounds.end(), {array.lowerBoundOf(i), array.lengthOf(i)});
+    out_.addCopiedList(from, Width::FourBytes, bounds.size(), bounds.data());
+  }
+
+  void writeList(Position from, const Shape& shape, uint32_t number) {
+    if (node(number).listPointer != 0) return out_.alias(from, node(number).listPointer);
+    node(number).listPointer = from;
+    gc::Object* object = objects_[number];
+    if (shape.kind == Kind::Text) return out_.addText(from, vm::StringView(object).text());
+    if (shape.kind != Kind::Collection) return addElements(from, number, object->length());
+
+    const Shape::Content& content = shape.content;
+    if (content.listItems != nullptr) {
+      gc::Object* items = vm::getReference(object, *content.listItems);
+      // Another thread may be changing it.
+      return addElements(from, addNode(items),
+                         std::min(vm::fieldOf<uint32_t>(object, *content.listSize), items->length()));
+    }
+    writeItems(from, *content.items, object);
+  }
+
+  void writeItems(Position from, types::Method& takeApart, gc::Object* collection) {
+    auto* items = vm::call<gc::Object*>(thread_, takeApart, collection);
+    addElements(from, addNode(items), items->length());
+  }
+
+  void addElements(Position from, uint32_t array, uint32_t count) {
+    const Shape& shape = shapeOf(thread_, vm::typeOf(objects_[array]));
+    const Shape& element = shape.element.shape(thread_);
+    const Width width = shape.element.slot.width;
+    const std::byte* data = vm::ArrayView(objects_[array]).data();
+    if (width == Width::Bit) {
+      const Position start = out_.addList(from, width, count);
+      for (uint32_t i = 0; i < count; ++i) out_.setBit(start, i, data[i] != std::byte{0});
+    } else if (width != Width::Pointer) {
+      out_.addCopiedList(from, width, count, data);
+    } else if (isInPlace(element)) {
+      typeNumberOf(element);
+      fillLater(array, shape, out_.addStructList(from, element.size, count), count);
+    } else {
+      fillLater(array, shape, out_.addList(from, width, count), count);
+    }
+  }
+
+  vm::Thread& thread_;
+  References* references_;
+  Audience audience_;
+  encoding::Encoder out_;
+  ObjectList objects_{thread_};
+  std::vector<Node> nodes_;
+  IdentityTable identities_;
+  uint32_t current_ = 0;              // the object that is being filled in
+  std::vector<const Member*> trail_;  // the way from there to the value at hand
+  std::vector<const Shape*> types_;
+  std::unordered_map<const Shape*, uint32_t> laterTypeNumbers_;
+  std::vector<std::pair<const Shape*, Place>> serialized_;
+};
+
+}  // namespace
+
+encoding::Words writeGraph(vm::Thread& thread, const Row& row, void* const* values, size_t maxBytes,
+                           References* references) {
+  return GraphWriter(thread, maxBytes, references).write(row, values);
+}
+
+}  // namespace cilbridge::remoting

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "runtime/types/module.h"
+
+namespace cilbridge::remoting {
+
+// The types that input may name: those that the roots declare, through fields and through the members of what goes by
+// reference; the others in the assemblies of those; registered ones; and the framework's plain ones. Thread-safe.
+class TypePolicy {
+ public:
+  explicit TypePolicy(types::TypeList roots, types::TypeList registered = {});
+
+  // By its name as Type.ToString() writes it. Throws DataError if it is not allowed. May run managed code.
+  types::Type& resolve(std::string_view name);
+
+ private:
+  class NameParser;
+
+  void declare(types::Type& type, bool withAssembly);
+  void declareMembersOf(types::Type& definition, bool withAssembly);
+  types::Type* findDefinition(const std::string& name) const;
+  types::Type* findPlainDefinition(const std::string& name) const;
+
+  types::TypeSystem& system_;
+  std::unordered_map<std::string, types::Type*> declared_;
+  std::vector<types::Type*> unvisited_;
+  std::vector<types::Assembly*> assemblies_;
+
+  std::mutex mutex_;
+  std::unordered_map<std::string, types::Type*> resolved_;
+  size_t constructedTypes_ = 0;
+};
+
+}  // namespace cilbridge::remoting
