@@ -91,7 +91,7 @@ class AssemblyCheck final : types::BindingHooks {
   }
   types::Assembly* resolveMissing(types::LoadContext& context, const metadata::AssemblyName& wanted,
                                   types::Assembly* /*requester*/) override {
-    const metadata::Image* image = subject_.findReference(wanted.name);
+    const metadata::Image* image = subject_.findReference(wanted.name, findings::Search::Everywhere);
     return image != nullptr ? &context.loadFile(std::string(image->path())) : nullptr;
   }
   void assemblyLoaded(types::Assembly& /*assembly*/) override {}
