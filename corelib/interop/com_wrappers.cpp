@@ -6,6 +6,7 @@
 #include "corelib/qcall.h"
 #include "interop/ffi/callbacks/callbacks.h"
 #include "interop/ffi/stub.h"
+#include "metadata/error.h"
 #include "runtime/vm/calls.h"
 #include "runtime/vm/exceptions.h"
 #include "runtime/vm/objects.h"

@@ -70,7 +70,7 @@ struct DelegateOrigin {
   types::Method* taker;   // the import that it was given to, or whatever asked for its pointer; may be null
   Type* statelessType;    // the type of its target, if any two such delegates behave alike; otherwise null
 
-  auto operator<=>(const DelegateOrigin&) const = default;
+  auto operator<=>(const DelegateOrigin&) const = default;  // NOLINT(modernize-use-nullptr): no pointer is meant
 
   [[nodiscard]] types::LoadContext& shortestLivedContext() const {
     types::LoadContext* shortest = &type->loadContext();
