@@ -34,6 +34,7 @@ target_compile_options(cilbridge_options INTERFACE -Wall -Wextra -Werror -Wno-mi
                                                    "-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=")
 # A batch includes its source files, which g++ then takes for headers.
 target_compile_options(cilbridge_options INTERFACE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
+target_link_options(cilbridge_options INTERFACE LINKER:--build-id) # stored code is keyed by it
 target_link_libraries(cilbridge_options INTERFACE fmt::fmt Threads::Threads)
 
 if(BUILD_TESTING)
@@ -69,6 +70,7 @@ if(BUILD_TESTING)
   add_test(NAME cli COMMAND Python3::Interpreter "${PROJECT_SOURCE_DIR}/tests/cli_test.py")
   add_test(NAME generated_programs COMMAND Python3::Interpreter "${PROJECT_SOURCE_DIR}/tests/generated_programs.py"
                                            --build .)
+  add_test(NAME store COMMAND Python3::Interpreter "${PROJECT_SOURCE_DIR}/tests/jit/store/store_test.py")
   add_executable(compile_framework tests/tools/compile_framework.cpp)
   target_link_libraries(compile_framework PRIVATE host cilbridge_options)
   add_test(NAME compile_framework COMMAND compile_framework 20)
@@ -78,5 +80,5 @@ if(BUILD_TESTING)
   add_test(NAME csc COMMAND Python3::Interpreter "${PROJECT_SOURCE_DIR}/scripts/compat" compilers
                             "${PROJECT_SOURCE_DIR}/tests/programs/core/generics.cs" --build .)
   set_tests_properties(programs PROPERTIES RUN_SERIAL ON TIMEOUT 1800)
-  set_tests_properties(cli PROPERTIES ENVIRONMENT "CILBRIDGE_BUILD=${PROJECT_BINARY_DIR}")
+  set_tests_properties(cli store PROPERTIES ENVIRONMENT "CILBRIDGE_BUILD=${PROJECT_BINARY_DIR}")
 endif()

@@ -24,10 +24,11 @@ from toolchain import ROOT, SOURCE_SUFFIXES, TIMEOUT_SECONDS, CompileError, Outc
 
 TESTS = ROOT / "tests"
 SETTINGS = {
-    "tiered": ["--jit=tiered"],
-    "quick": ["--jit=quick"],
-    "optimized": ["--jit=optimized"],
-    "gc-stress": ["--gc-stress"],
+    "tiered": ["--check-ir", "--jit=tiered"],
+    "quick": ["--check-ir", "--jit=quick"],
+    "optimized": ["--check-ir", "--jit=optimized"],
+    "gc-stress": ["--check-ir", "--gc-stress"],
+    "prejit": [],  # the defaults, after `cilbridge prejit`
 }
 STOCK = "dotnet"  # not a setting of ours: it tries a new test on the oracle
 SHOWN_STDERR_LINES = 12
@@ -100,8 +101,11 @@ def test_program(toolchain, source, settings, timeout):
         if setting == STOCK:
             command, got = [toolchain.dotnet, assembly], toolchain.run_stock(assembly)
         else:
-            command = [toolchain.cilbridge, "run", "--check-ir", *SETTINGS[setting], assembly]
-            got = toolchain.run_ours(*command[1:], timeout=timeout)
+            command = [toolchain.cilbridge, "prejit", assembly]
+            got = toolchain.run_ours(*command[1:]) if setting == "prejit" else None
+            if got is None or got.status == 0:
+                command = [toolchain.cilbridge, "run", *SETTINGS[setting], assembly]
+                got = toolchain.run_ours(*command[1:], timeout=timeout)
         if faults := faults_of(want, got, stderr_parts):
             report(source, setting, [*faults, "$ " + " ".join(map(str, command))])
         else:

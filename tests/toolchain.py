@@ -96,7 +96,8 @@ class Toolchain:
         return run([self.dotnet, *arguments], {"DOTNET_ROOT": str(self.root)}, folder=folder)
 
     def run_ours(self, *arguments, timeout=TIMEOUT_SECONDS, folder=None):
-        return run([self.cilbridge, *arguments], {"DOTNET_ROOT": str(self.root_without_coreclr)}, timeout, folder)
+        environment = {"DOTNET_ROOT": str(self.root_without_coreclr), "XDG_CACHE_HOME": str(self.build / "cache")}
+        return run([self.cilbridge, *arguments], environment, timeout, folder)
 
     def stock_outcome(self, assembly):
         """What `dotnet` makes of a compiled program. It is remembered until the program is compiled again."""

@@ -18,6 +18,7 @@ using Action = std::function<int()>;
 
 // A file each.
 void addRunCommand(CLI::App& app, Action& action);
+void addPrejitCommand(CLI::App& app, Action& action);
 void addServeCommand(CLI::App& app, Action& action);
 void addCallCommand(CLI::App& app, Action& action);
 void addSchemaCommand(CLI::App& app, Action& action);
@@ -29,6 +30,7 @@ void addToolCommands(CLI::App& app);
 void execIfToolCommand(char** argv);
 
 // For the commands that run managed code.
+void addCodeOptions(CLI::App& command, Options& options);  // those of the next that stored code depends on
 void addRuntimeOptions(CLI::App& command, Options& options);
 // The process ends with the runtime standing: background threads may still be using it.
 [[noreturn]] void exitAfter(const Options& options, const std::function<int(Host&)>& work);

@@ -13,6 +13,7 @@ int parseAndExecute(int argc, char** argv) {
   app.set_version_flag("--version", "cilbridge " CILBRIDGE_VERSION);
   app.require_subcommand(0, 1);
   addRunCommand(app, action);
+  addPrejitCommand(app, action);
   addServeCommand(app, action);
   addCallCommand(app, action);
   addSchemaCommand(app, action);

@@ -28,22 +28,26 @@ void allowMainStack() {
 
 }  // namespace
 
-void addRuntimeOptions(CLI::App& command, Options& options) {
+void addCodeOptions(CLI::App& command, Options& options) {
   options.installRoot = installRootOfExecutable();
+  command.add_flag("--no-vectors", options.avoidsVectors, "Use no instructions beyond those of the first x86-64");
+  command.add_option("--framework", options.frameworkPath, "The .NET installation to take the class library from")
+      ->type_name("DIR");
+}
+
+void addRuntimeOptions(CLI::App& command, Options& options) {
   const auto setJit = [&options](const std::string& name) { options.jit.setting = jitSettingNamed(name); };
   command.add_option_function<std::string>("--jit", setJit, "tiered (the default), quick or optimized")
       ->type_name("SETTING");
   command.add_flag("--verify", options.verify, "Throw VerificationException from methods that are not type safe");
   command.add_flag("--gc-stress", options.gcStress, "Collect as often as time allows, and poison vacated memory");
-  command.add_flag("--no-vectors", options.avoidsVectors, "Use no instructions beyond those of the first x86-64");
   command.add_flag_callback(
       "--no-store", [&options] { options.jit.storeFolder.clear(); },
       "Neither use nor add to the code that is stored on disk");
   command.add_flag("--check-ir", options.jit.checkIr, "Check the compiler's IR between passes");
   command.add_option("--dump-ir", options.jit.dumpIr, "Print a method's IR")->type_name("METHOD");
   command.add_option("--dump-asm", options.jit.dumpAsm, "Print a method's machine code")->type_name("METHOD");
-  command.add_option("--framework", options.frameworkPath, "The .NET installation to take the class library from")
-      ->type_name("DIR");
+  addCodeOptions(command, options);
 }
 
 void exitAfter(const Options& options, const std::function<int(Host&)>& work) {

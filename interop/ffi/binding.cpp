@@ -4,6 +4,7 @@
 #include <map>
 #include <mutex>
 
+#include "interop/ffi/loading/deferred_icu.h"
 #include "interop/ffi/loading/library_files.h"
 #include "interop/ffi/stub.h"
 #include "runtime/vm/calls.h"
@@ -108,6 +109,20 @@ void* libraryOf(vm::Thread& thread, types::Method& import, std::string_view name
   return search.handle;
 }
 
+const void* functionOf(vm::Thread& thread, types::Method& import) {
+  const auto [libraryName, symbol] = importNameOf(thread, import);
+  auto& icu = thread.runtime().extension<DeferredIcu>();
+  if (isCoreLib(thread, import.module()->assembly())) {
+    if (const void* standIn = icu.standInFor(symbol)) return standIn;
+  }
+  void* library = libraryOf(thread, import, libraryName);
+  const vm::NativeScope native(thread);  // the loader's lock may be held by a library's constructor
+  icu.loadIfNeededBy(symbol, library);
+  const void* function = findSymbol(library, symbol);
+  if (function == nullptr) throw missingSymbol(library, symbol);
+  return function;
+}
+
 }  // namespace
 
 LibrarySearch findLibrary(vm::Thread& thread, types::Assembly& assembly, std::string_view name, SearchPath searchPath) {
@@ -123,14 +138,7 @@ std::atomic<const void*>& targetCellOf(vm::Thread& thread, types::Method& import
 
 const void* bindImport(vm::Thread& thread, types::Method* import) {
   const int savedErrno = errno;
-  const auto [libraryName, symbol] = importNameOf(thread, *import);
-  void* library = libraryOf(thread, *import, libraryName);
-  const void* function = nullptr;
-  {
-    const vm::NativeScope native(thread);  // the loader's lock may be held by a library's constructor
-    function = findSymbol(library, symbol);
-    if (function == nullptr) throw missingSymbol(library, symbol);
-  }
+  const void* function = functionOf(thread, *import);
   targetCellOf(thread, *import).store(function);
   errno = savedErrno;
   return function;

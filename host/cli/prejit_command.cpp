@@ -1,0 +1,42 @@
+#include <fmt/core.h>
+
+#include "host/cli/commands.h"
+
+namespace cilbridge::host {
+namespace {
+
+struct PrejitRequest {
+  Options options;
+  bool isGuidedByRun = false;
+  std::vector<std::string> arguments;
+};
+
+int prejit(Host& host, const PrejitRequest& request) {
+  if (request.isGuidedByRun) {
+    host.storeCode();  // an empty file, which the run then fills
+    return host.run(request.arguments);
+  }
+  if (const size_t failures = host.compileAhead(); failures != 0) {
+    fmt::print(stderr, "cilbridge: {} methods did not compile; a run that calls one will say why\n", failures);
+  }
+  for (const std::string& line : host.storeCode()) fmt::print("{}\n", line);
+  return 0;
+}
+
+}  // namespace
+
+void addPrejitCommand(CLI::App& app, Action& action) {
+  const auto request = std::make_shared<PrejitRequest>();
+  CLI::App* command = app.add_subcommand("prejit", "Store compiled code for an application, so that it starts sooner");
+  CLI::Option* run = command->add_flag("--run", request->isGuidedByRun, "Run it, and store only what that run needs");
+  command->add_option("APP.dll", request->options.assemblyPath, "The application or component")->required();
+  command->add_option("ARGS", request->arguments, "For that run")->needs(run);
+  addCodeOptions(*command, request->options);
+  command->positionals_at_end();
+  command->callback([request, &action] {
+    request->options.jit.storesApplication = true;
+    action = [request]() -> int { exitAfter(request->options, [&](Host& host) { return prejit(host, *request); }); };
+  });
+}
+
+}  // namespace cilbridge::host
