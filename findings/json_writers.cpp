@@ -43,6 +43,8 @@ std::string uriOf(const std::string& file, const std::string& root) {
   std::replace(path.begin(), path.end(), '\\', '/');  // the PDB may come from Windows
   if (path.size() > 2 && path.compare(1, 2, ":/") == 0) path.insert(0, "/");
   path = std::filesystem::path(path).lexically_normal();
+  constexpr std::string_view kMappedRoot = "/_/";  // what a deterministic build calls the repository's root
+  if (path.starts_with(kMappedRoot)) path.erase(0, kMappedRoot.size());
   if (!root.empty() && path.starts_with(root + '/')) path.erase(0, root.size() + 1);
 
   const bool isAbsolute = path.starts_with('/');

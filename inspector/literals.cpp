@@ -66,7 +66,7 @@ std::string quotedText(std::string_view text) { return enclosedIn('"', text); }
 
 std::string stringLiteral(std::u16string_view text) {
   const auto isPlain = [](char16_t c) { return (c >= u' ' && c <= u'~') || c == u'\n' || c == u'\t'; };
-  const std::string readable = quotedText(toUtf8(text));
+  std::string readable = quotedText(toUtf8(text));
   if (std::all_of(text.begin(), text.end(), isPlain)) return readable;
   return fmt::format("bytearray {} // {}", byteList(bytesOf(text.data(), text.size())), readable);
 }

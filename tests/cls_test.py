@@ -158,6 +158,8 @@ class CommandTest(LibraryTest):
         place = sarif_run["results"][1]["locations"][0]["physicalLocation"]
         self.assertEqual(place["artifactLocation"]["uri"], (SOURCES / "unmarked.cs").as_uri())
         self.assertEqual(place["region"]["startLine"], 15)
+        mapped = self.tools.run_ours("cls", "--format", "sarif", self.tools.compile(SOURCES / "embedded.cs")).stdout
+        self.assertIn('"uri": "tests/cls-checker/embedded.cs"', mapped)
 
     def test_names_stay_text(self):
         assembly = self.assemble("Odd", library("Odd", ".class public A { .field public int32 QQQQQQQQ }"))

@@ -16,6 +16,8 @@ class LibraryToolchain(Toolchain):
         command = super()._compile_command(source, assembly)
         if source.suffix == ".il":
             return ["-dll" if word == "-exe" else word for word in command]
+        if "embedded" in source.stem:
+            command.append(f"-pathmap:{ROOT}=/_")  # as builds in CI do
         return [*command, "-target:library", "-debug:embedded" if "embedded" in source.stem else "-debug:portable"]
 
 
