@@ -19,9 +19,31 @@
 namespace cilbridge::ffi {
 namespace {
 
+constexpr size_t kLanes = sizeof(__m128i) / sizeof(char16_t);
+
+__m128i unitsAt(std::u16string_view text, size_t index) {
+  return _mm_loadu_si128(reinterpret_cast<const __m128i*>(text.data() + index));
+}
+
+// Of text with at least kLanes units. Returns the bitwise or of them all. The last step overlaps the one before it.
+[[gnu::always_inline]] inline __m128i narrowByVectors(std::u16string_view text, char* bytes) {
+  const size_t lastIndex = text.size() - kLanes;
+  const __m128i last = unitsAt(text, lastIndex);
+  __m128i seen = last;
+  for (size_t index = 0; index < lastIndex; index += 2 * kLanes) {
+    const __m128i low = unitsAt(text, index);
+    const bool hasHigh = index + kLanes <= lastIndex;
+    const __m128i high = hasHigh ? unitsAt(text, index + kLanes) : low;
+    auto* to = reinterpret_cast<__m128i*>(bytes + index);
+    hasHigh ? _mm_storeu_si128(to, _mm_packus_epi16(low, high)) : _mm_storel_epi64(to, _mm_packus_epi16(low, low));
+    seen = _mm_or_si128(seen, _mm_or_si128(low, high));
+  }
+  _mm_storel_epi64(reinterpret_cast<__m128i*>(bytes + lastIndex), _mm_packus_epi16(last, last));
+  return seen;
+}
+
 // False, having written nonsense, unless the text is all ASCII.
-bool narrowAscii(std::u16string_view text, char* bytes) {
-  constexpr size_t kLanes = sizeof(__m128i) / sizeof(char16_t);
+[[gnu::always_inline]] inline bool narrowAscii(std::u16string_view text, char* bytes) {
   constexpr auto kBeyondAscii = static_cast<int16_t>(0xFF80);
   constexpr int kAllLanes = 0xFFFF;
   bytes[text.size()] = '\0';
@@ -29,15 +51,7 @@ bool narrowAscii(std::u16string_view text, char* bytes) {
     std::copy(text.begin(), text.end(), bytes);
     return std::all_of(text.begin(), text.end(), [](char16_t unit) { return (unit & kBeyondAscii) == 0; });
   }
-  __m128i seen = _mm_setzero_si128();
-  const auto narrowAt = [&](size_t index) {
-    const __m128i units = _mm_loadu_si128(reinterpret_cast<const __m128i*>(text.data() + index));
-    _mm_storel_epi64(reinterpret_cast<__m128i*>(bytes + index), _mm_packus_epi16(units, units));
-    seen = _mm_or_si128(seen, units);
-  };
-  for (size_t index = 0; index < text.size() - kLanes; index += kLanes) narrowAt(index);
-  narrowAt(text.size() - kLanes);
-  const __m128i high = _mm_and_si128(seen, _mm_set1_epi16(kBeyondAscii));
+  const __m128i high = _mm_and_si128(narrowByVectors(text, bytes), _mm_set1_epi16(kBeyondAscii));
   return _mm_movemask_epi8(_mm_cmpeq_epi16(high, _mm_setzero_si128())) == kAllLanes;
 }
 
@@ -45,6 +59,17 @@ char* roomForText(size_t length, char* buffer) {
   auto* bytes = length < kStringBufferSize ? buffer : static_cast<char*>(std::malloc(length + 1));
   if (bytes == nullptr) throw std::bad_alloc();
   return bytes;
+}
+
+// Out of line, so that short ASCII text needs no frame.
+[[gnu::noinline]] char* encodeAnyText(std::u16string_view text, char* buffer) {
+  if (text.size() >= kStringBufferSize) {
+    char* ascii = roomForText(text.size(), buffer);
+    if (narrowAscii(text, ascii)) return ascii;
+    std::free(ascii);
+  }
+  const std::string encoded = toUtf8(text);
+  return static_cast<char*>(std::memcpy(roomForText(encoded.size(), buffer), encoded.c_str(), encoded.size() + 1));
 }
 
 bool liesWithin(uintptr_t address, uintptr_t start, size_t size) { return address - start < size; }
@@ -100,11 +125,7 @@ bool mayBeFromMalloc(vm::Thread& thread, void* text) {
 char* encodeUtf8Argument(vm::Thread& /*thread*/, gc::Object* string, char* buffer) {
   if (string == nullptr) return nullptr;
   const std::u16string_view text = vm::StringView(string).text();
-  char* ascii = roomForText(text.size(), buffer);
-  if (narrowAscii(text, ascii)) return ascii;
-  if (ascii != buffer) std::free(ascii);
-  const std::string encoded = toUtf8(text);
-  return static_cast<char*>(std::memcpy(roomForText(encoded.size(), buffer), encoded.c_str(), encoded.size() + 1));
+  return text.size() < kStringBufferSize && narrowAscii(text, buffer) ? buffer : encodeAnyText(text, buffer);
 }
 
 void freeStringMemory(vm::Thread& thread, void* text) {

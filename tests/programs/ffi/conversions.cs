@@ -55,6 +55,7 @@ static unsafe class Program
     [DllImport(Library)] static extern long same_word([MarshalAs(Custom, MarshalTypeRef = typeof(Words), MarshalCookie = ",")] List<string> words);
     [DllImport(Library)] static extern long pass_word(TakesWords callback, string text);
 
+    [DllImport("libc", EntryPoint = "strdup")] static extern string Copy(string text);
     [DllImport(Library)] static extern double same_double(DateTime value);
     [DllImport(Library)] static extern DateTime same_double(double value);
     [DllImport(Library)] static extern NFloat same_double(NFloat value);
@@ -122,6 +123,22 @@ static unsafe class Program
         Console.WriteLine($"{ReferenceEquals(same_word(twice), twice)} {absolute(-5)}");
     }
 
+    // Every length across the vector steps and the stack buffer's end, all in ASCII and with each letter not.
+    static void PassText()
+    {
+        int changed = 0;
+        for (string text = ""; text.Length < 150; text += (char)('a' + text.Length % 26))
+        {
+            if (Copy(text) != text) changed++;
+            for (int i = 0; i < text.Length; i++)
+            {
+                string other = text.Remove(i, 1).Insert(i, i % 2 == 0 ? "é" : "Ā");
+                if (Copy(other) != other) changed++;
+            }
+        }
+        Console.WriteLine($"{changed} texts changed");
+    }
+
     static void CopyBack()
     {
         var derived = new Derived { Second = true };
@@ -160,6 +177,7 @@ static unsafe class Program
     {
         UseCustomMarshalers();
         PassValues();
+        PassText();
         CopyBack();
         CallBack();
         foreach (MethodInfo import in typeof(Refused).GetMethods(BindingFlags.NonPublic | BindingFlags.Static))
