@@ -11,7 +11,7 @@ using System.Text;
 static class Program
 {
     const int Length = 4096, CallsInBatch = 200;
-    static readonly TimeSpan Duration = TimeSpan.FromSeconds(0.7);
+    static readonly TimeSpan Duration = TimeSpan.FromSeconds(0.5);
 
     static readonly string text = new string(new Random(1).GetItems<char>("abcdefghij klm", Length - 3)) + "xyz";
     static readonly string upper = text.ToUpperInvariant();

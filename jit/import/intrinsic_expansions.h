@@ -29,7 +29,7 @@ using Expansion = Result(const Call& call);
 Expansion reinterpretPointer, addElements, subtractElements, addBytes, subtractBytes, byteOffset, areSame;
 Expansion isAddressLess, isAddressGreater, copyValue, copyBlock, initBlock, readValue, writeValue, unbox;
 Expansion exchange, exchangeAdd, compareExchange, memoryBarrier, compilerBarrier;
-Expansion arrayDataReference, stringLength, stringCharacter, spanItem, createSpan, initializeArray;
+Expansion arrayDataReference, stringLength, stringCharacter, spanItem, createSpan, initializeArray, bitCast;
 
 // type_intrinsics.cpp
 Expansion methodTable, getType, typeFromHandle, typeEquality, typeInequality, isValueType, isEnum, isPrimitive;

@@ -93,6 +93,7 @@ constexpr Entry kTable[] = {
     {"Unsafe", "As", reinterpretPointer},
     {"Unsafe", "AsPointer", reinterpretPointer},
     {"Unsafe", "AsRef", reinterpretPointer},
+    {"Unsafe", "BitCast", bitCast},
     {"Unsafe", "ByteOffset", byteOffset},
     {"Unsafe", "Copy", copyValue},
     {"Unsafe", "CopyBlock", copyBlock},

@@ -64,6 +64,13 @@ Result writeValue(const Call& call) {
   return Operand{};
 }
 
+Result bitCast(const Call& call) {
+  types::Type& from = call.parameter(0);
+  types::Type& to = *call.method.signature().returnType;
+  if (!from.isValueType() || !to.isValueType() || from.size() != to.size()) return {};
+  return loadValue(call.context, to, addressOfCopy(call.context, from, call.arguments[0]));
+}
+
 Result copyValue(const Call& call) {
   storeValue(call.context, call.typeArgument(), call[0], 0, loadValue(call.context, call.typeArgument(), call[1]));
   return Operand{};

@@ -40,6 +40,10 @@ inline bool isInstruction(const Value* value, Mnemonic mnemonic) {
   return value->op == Op::Machine && encodingOf(*value).mnemonic == mnemonic;
 }
 
+inline bool readsFlags(const Value& value) {
+  return value.op == Op::Machine && encodingOf(value).form == Encoding::Form::Flags;
+}
+
 inline Value* appendInstruction(Builder& builder, Encoding encoding, Kind kind, std::span<Value* const> operands) {
   Value* value = builder.graph.newValue(encoding.mayFault() ? Op::MachineAccess : Op::Machine, kind, operands);
   value->constant = std::bit_cast<int64_t>(encoding);

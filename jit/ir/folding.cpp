@@ -5,6 +5,7 @@
 #include <limits>
 #include <utility>
 
+#include "jit/ir/encoding.h"
 #include "runtime/types/assignability.h"
 
 namespace cilbridge::jit {
@@ -129,8 +130,23 @@ Value* foldPointerAdd(Builder& builder, Value& value) {
   return builder.indexed(value.base(), bytes, 1, 0);
 }
 
+// A float's result is the same after a detour through double, which has over twice its precision.
+Value* foldFloatBinary(Builder& builder, Value& value) {
+  if (!value.operand(0)->isNumber() || !value.operand(1)->isNumber()) return &value;
+  const double a = floatOf(value.operand(0));
+  const double b = floatOf(value.operand(1));
+  const double result = value.op == Op::Add ? a + b : value.op == Op::Sub ? a - b : value.op == Op::Mul ? a * b : a / b;
+  return std::isnan(result) ? &value : builder.graph.floatConstant(value.kind, result);
+}
+
+Value* foldToInteger(Builder& builder, Value& value) {
+  const Value* a = value.operand(0);
+  const bool isSmall = a->isNumber() && std::abs(floatOf(a)) <= INT32_MAX;
+  return isSmall ? builder.graph.constant(value.kind, int64_t(floatOf(a))) : &value;
+}
+
 Value* foldBinary(Builder& builder, Value& value) {
-  if (isFloat(value.kind)) return &value;
+  if (isFloat(value.kind)) return foldFloatBinary(builder, value);
   if (value.kind == Kind::ByRef) return value.op == Op::Add ? foldPointerAdd(builder, value) : &value;
   if (isCommutative(value.op) && value.operand(0)->isNumber()) std::swap(value.operands[0], value.operands[1]);
   if (value.op == Op::Shl || value.op == Op::Shr) value.operands[1] = withoutCountMask(value.operand(1), value.kind);
@@ -161,7 +177,7 @@ bool fitsIn(Storage source, Storage target) {
 Value* foldNarrow(Builder& builder, Value& value) {
   Value* a = value.operand(0);
   if (a->isNumber()) return builder.int32(narrowed(a->constant, value.storage));
-  if (a->op == Op::Compare) return a;
+  if (a->op == Op::Compare || readsFlags(*a)) return a;
   const bool isNarrow = a->op == Op::Load || a->op == Op::Narrow || a->op == Op::Incoming;
   return isNarrow && fitsIn(a->storage, value.storage) ? a : &value;
 }
@@ -342,6 +358,7 @@ Value* fold(Builder& builder, Value& value) {
     case Op::Truncate: return foldUnary(builder, value);
     case Op::Narrow: return foldNarrow(builder, value);
     case Op::ToFloat: return foldToFloat(builder, value);
+    case Op::ToInteger: return foldToInteger(builder, value);
     case Op::Reinterpret: return foldReinterpret(builder, value);
     case Op::Compare:
     case Op::Select:

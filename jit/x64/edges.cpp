@@ -2,11 +2,15 @@
 
 #include <bit>
 
+#include "jit/ir/control_flow.h"
+
 namespace cilbridge::jit {
 
 namespace {
 
 constexpr int kRegistersForTemporaries = 3;
+constexpr int kRoomForConstants = 1;
+constexpr size_t kMostValuesSteered = 32;
 
 RegisterSet registersOf(std::span<const Residence> residences) {
   RegisterSet taken = 0;
@@ -31,24 +35,49 @@ void Edges::fitToLoop(const Block& header, std::vector<Residence>& residences) c
            std::lower_bound(uses.begin(), uses.end(), loop.start);
   };
   std::stable_sort(residences.begin(), residences.end(),
-                   [&](const Residence& a, const Residence& b) { return usesInLoop(a) > usesInLoop(b); });
+                   [&](const Residence& a, const Residence& b) { return usesInLoop(a) < usesInLoop(b); });
 
-  std::array<int, 2> spare = {std::popcount(kIntegerRegisters) - kRegistersForTemporaries,
-                              std::popcount(kFloatRegisters) - kRegistersForTemporaries};
-  const auto spareFor = [&](const Value* value) -> int& { return spare[livesInXmm(value->kind) ? 1 : 0]; };
-  for (const Value* phi : header.phis()) spareFor(phi)--;
+  // `room` is what the loop leaves free at its fullest, and `spare` what is free between its iterations.
+  Liveness::Pressure spare = {std::popcount(kIntegerRegisters), std::popcount(kFloatRegisters)};
+  Liveness::Pressure room = {spare[0] - loop.pressure[0], spare[1] - loop.pressure[1]};
+  for (const Value* phi : header.phis()) spare[Liveness::registerClassOf(phi)]--;
+  for (const Residence& residence : residences) {
+    const size_t registers = Liveness::registerClassOf(residence.value);
+    const bool isOutOfTheWay = residence.reg == Register::None && usesInLoop(residence) == 0;
+    isOutOfTheWay ? room[registers]++ : spare[registers]--;
+  }
 
   std::vector<Residence*> toLoad;
   for (Residence& residence : residences) {
-    if (loop.hasHotCall || usesInLoop(residence) == 0 || spareFor(residence.value)-- <= 0) {
+    const size_t registers = Liveness::registerClassOf(residence.value);
+    const bool isUsed = usesInLoop(residence) != 0;
+    if (residence.reg == Register::None && !isUsed) continue;
+    if (loop.hasHotCall ||
+        (room[registers] < kRoomForConstants && (!isUsed || spare[registers] < kRegistersForTemporaries))) {
       residence = {residence.value, Register::None, true};
+      room[registers]++;
+      spare[registers]++;
     } else if (residence.reg == Register::None) {
       toLoad.push_back(&residence);
     }
   }
   for (Residence* residence : toLoad) residence->reg = anyFree(residence->value->kind, registersOf(residences));
   for (Residence& residence : residences) {
-    residence.isSpilled |= loop.hasCall || spareFor(residence.value) < kRegistersForTemporaries;
+    residence.isSpilled |= room[Liveness::registerClassOf(residence.value)] < kRoomForConstants;
+  }
+}
+
+// What goes round a loop should come back in the register that it left in, whatever else wants it elsewhere.
+void Edges::steerTowards(const Value& phi, Register reg) {
+  const Block& header = *phi.block;
+  std::vector<const Value*> pending(phi.operands.begin(), phi.operands.end());
+  for (size_t i = 0; i < std::min(pending.size(), kMostValuesSteered); i++) {
+    const Value* value = pending[i];
+    if (value->isFloating() || value == &phi || !contains(header.loop, value->block)) continue;
+    allocator_.insistOn(value, reg);
+    if (value->op == Op::Phi && value->block != &header) {
+      pending.insert(pending.end(), value->operands.begin(), value->operands.end());
+    }
   }
 }
 
@@ -61,15 +90,18 @@ std::vector<Residence> Edges::decideEntry(const Block& block, size_t edge) {
   RegisterSet taken = registersOf(residences);
   const size_t firstPhi = residences.size();
   for (const Value* phi : block.phis()) {
-    const Register current = allocator_.placeOf(phi->operand(edge)).reg;
-    residences.push_back({phi, (taken & setOf(current)) == 0 ? current : Register::None, false});
-    taken |= setOf(current);
+    const auto ifFree = [&](Register reg) { return (taken & setOf(reg)) == 0 ? reg : Register::None; };
+    Register reg = block.loop != nullptr ? ifFree(allocator_.hintFor(phi)) : Register::None;
+    if (reg == Register::None) reg = ifFree(allocator_.placeOf(phi->operand(edge)).reg);
+    residences.push_back({phi, reg, false});
+    taken |= setOf(reg);
   }
   for (Residence& residence : std::span(residences).subspan(firstPhi)) {
     if (residence.reg == Register::None) residence.reg = anyFree(residence.value->kind, taken);
     residence.isSpilled = residence.reg == Register::None;
     taken |= setOf(residence.reg);
     for (const Value* operand : residence.value->operands) allocator_.suggest(operand, residence.reg);
+    if (block.isLoopHeader()) steerTowards(*residence.value, residence.reg);
   }
   return residences;
 }

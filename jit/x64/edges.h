@@ -18,6 +18,7 @@ class Edges {
  private:
   std::vector<Residence> decideEntry(const Block& block, size_t edge);
   void fitToLoop(const Block& header, std::vector<Residence>& residences) const;
+  void steerTowards(const Value& phi, Register reg);
 
   const Liveness& liveness_;
   RegisterAllocator& allocator_;

@@ -9,7 +9,6 @@ using types::Convention;
 using vm::ThreadContext;
 
 constexpr int32_t kWord = 8;
-constexpr int32_t kPage = 4096;
 constexpr int32_t kStackAlignmentBytes = 16;
 
 void loadFrameBottom(const Emitter& emitter, const x86::Gp& to) {
@@ -123,14 +122,12 @@ void replaceFrame(x86::Assembler& a, int32_t incomingSize, int32_t outgoingSize)
 
 }  // namespace
 
-void emitPrologue(const Emitter& emitter) {
+void emitPrologue(const Emitter& emitter, bool probes) {
   x86::Assembler& a = emitter.a;
   a.push(x86::rbp);
   a.mov(x86::rbp, x86::rsp);
-  const bool hasVectors = emitter.graph.mayHold(Kind::V128) || emitter.graph.mayHold(Kind::V256);
-  const bool mayExceedPage = emitter.frame.size() + emitter.graph.valueCount() * (hasVectors ? 8 : 2) >= kPage;
-  loadFrameBottom(emitter, mayExceedPage ? x86::r11 : x86::rsp);
-  if (mayExceedPage) descendProbing(a);
+  loadFrameBottom(emitter, probes ? x86::r11 : x86::rsp);
+  if (probes) descendProbing(a);
   const uint32_t zeroed = emitter.frame.zeroedSize();
   writeBlockZero(emitter.writer, x86::ptr(x86::rbp, -int32_t(zeroed)), zeroed);
   saveStackPointer(emitter);

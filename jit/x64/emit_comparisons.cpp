@@ -1,3 +1,4 @@
+#include "jit/ir/encoding.h"
 #include "jit/x64/emitter.h"
 
 namespace cilbridge::jit {
@@ -35,6 +36,19 @@ Flags emitTest(const Emitter& emitter, Test test) {
     emitter.a.emit(Id::kIdCmp, left, emitter.useAny(test.b));
   }
   return {kIntegerCodes[size_t(test.condition)]};
+}
+
+bool canGoStraightToFlags(const Value& value) { return value.op == Op::And || readsFlags(value); }
+
+Flags emitForFlags(const Emitter& emitter, const Value& value) {
+  const asmjit::Operand left = operandFor(emitter.registers.use(value.operand(0)), value.operand(0)->kind);
+  const asmjit::Operand right = emitter.useAny(value.operand(1));
+  if (value.op == Op::And) {
+    right.isMem() ? emitter.a.emit(Id::kIdTest, right, left) : emitter.a.emit(Id::kIdTest, left, right);
+    return {CondCode::kNZ};
+  }
+  emitter.a.emit(encodingOf(value).mnemonic, left, right);
+  return {CondCode(encodingOf(value).detail)};
 }
 
 void emitJumpIf(const Emitter& emitter, Flags flags, const asmjit::Label& target) {

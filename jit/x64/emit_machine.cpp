@@ -95,17 +95,6 @@ void emitMaskedBytes(const Emitter& emitter, const Value& value) {
 
 }  // namespace
 
-bool onlySetsFlags(const Value& value) {
-  return value.op == Op::Machine && encodingOf(value).form == Encoding::Form::Flags;
-}
-
-Flags emitForFlags(const Emitter& emitter, const Value& value) {
-  const Encoding encoding = encodingOf(value);
-  const asmjit::Operand left = inRegister(emitter, value.operand(0));
-  emitter.a.emit(encoding.mnemonic, left, emitter.useAny(value.operand(1)));
-  return {x86::CondCode(encoding.detail)};
-}
-
 void emitMachine(const Emitter& emitter, const Value& value) {
   const Encoding encoding = encodingOf(value);
   switch (encoding.form) {

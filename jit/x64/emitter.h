@@ -28,6 +28,8 @@ struct Flags {
   bool isFloatEquality = false;  // then parity means unordered, which the code alone would take for equal
 };
 Flags emitTest(const Emitter& emitter, Test test);
+bool canGoStraightToFlags(const Value& value);
+Flags emitForFlags(const Emitter& emitter, const Value& value);  // whether it is nonzero, in place of its result
 void emitJumpIf(const Emitter& emitter, Flags flags, const asmjit::Label& target);
 void emitCompare(const Emitter& emitter, const Value& value);
 void emitSelect(const Emitter& emitter, const Value& value);
@@ -44,14 +46,12 @@ void writeBlockZero(CodeWriter& writer, const x86::Mem& to, uint32_t size);
 
 // emit_machine.cpp
 void emitMachine(const Emitter& emitter, const Value& value);
-bool onlySetsFlags(const Value& value);
-Flags emitForFlags(const Emitter& emitter, const Value& value);  // such an instruction, with no result
 
 // emit_helper_calls.cpp
 void emitHelperCall(const Emitter& emitter, const Value& value);
 
 // emit_calls.cpp
-void emitPrologue(const Emitter& emitter);
+void emitPrologue(const Emitter& emitter, bool probes);  // a frame of a page or more has to
 void emitLanding(const Emitter& emitter, bool isFilter);
 void emitIncoming(const Emitter& emitter, const Value& value);
 void emitStackAllocate(const Emitter& emitter, const Value& value);

@@ -7,6 +7,8 @@
 
 namespace cilbridge::jit {
 
+constexpr int32_t kPage = 4096;
+
 constexpr uint32_t spillSizeOf(Kind kind) { return kind == Kind::V256 ? 32 : kind == Kind::V128 ? 16 : 8; }
 
 // Offsets from rbp. Downwards: the slots that start zeroed, the other slots, then spills as they are needed.

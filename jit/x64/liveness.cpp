@@ -1,6 +1,7 @@
 #include "jit/x64/liveness.h"
 
 #include <numeric>
+#include <utility>
 
 namespace cilbridge::jit {
 
@@ -61,17 +62,38 @@ void Liveness::markLiveInto(Value* value, const Block* user) {
   }
 }
 
+Liveness::Pressure Liveness::pressureIn(const Block& block) {
+  countedIn_.resize(crossesBlocks_.size());
+  Pressure live{};
+  Pressure highest{};
+  const auto count = [&](const Value* value) {
+    if (value->isFloating() || std::exchange(countedIn_[value->id], &block) == &block) return;
+    const size_t registers = registerClassOf(value);
+    highest[registers] = std::max(highest[registers], ++live[registers]);
+  };
+  for (const Block* successor : block.successors) {
+    std::ranges::for_each(liveInto(*successor), count);
+    for (const Value* phi : successor->phis()) count(phi->operand(successor->indexOfPredecessor(&block)));
+  }
+  for (auto value = block.values.rbegin(); value != block.values.rend() && (*value)->op != Op::Phi; ++value) {
+    if (countedIn_[(*value)->id] == &block) live[registerClassOf(*value)]--;
+    std::ranges::for_each((*value)->operands, count);
+  }
+  return highest;
+}
+
 void Liveness::measureLoops(const Block& block) {
   if (block.loop == nullptr) return;
   const bool hasCall =
       std::any_of(block.values.begin(), block.values.end(), [](const Value* value) { return value->is(kClobbers); });
+  const Pressure pressure = pressureIn(block);
   for (const Loop* loop = block.loop; loop != nullptr; loop = loop->parent) {
     LoopSpan& span = loops_[loop];
-    span.hasCall |= hasCall;
     if (block.isCold && !loop->header->isCold) continue;
     span.start = std::min(span.start, startOf(block));
     span.end = std::max(span.end, endOf(block));
     span.hasHotCall |= hasCall;
+    for (size_t i = 0; i < pressure.size(); i++) span.pressure[i] = std::max(span.pressure[i], pressure[i]);
   }
 }
 

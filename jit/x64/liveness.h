@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <span>
 #include <unordered_map>
 #include <vector>
@@ -11,11 +12,15 @@ namespace cilbridge::jit {
 // Times count instructions in the order of emission. A phi uses each operand at the end of that predecessor.
 class Liveness {
  public:
+  // How many values are live at once, by registerClassOf.
+  using Pressure = std::array<int, 2>;
+  static size_t registerClassOf(const Value* value) { return livesInXmm(value->kind) ? 1 : 0; }
+
   struct LoopSpan {
     uint32_t start = UINT32_MAX;
     uint32_t end = 0;  // of its last block that is not cold
     bool hasHotCall = false;
-    bool hasCall = false;
+    Pressure pressure{};  // the highest outside its cold blocks
   };
 
   explicit Liveness(const Graph& graph);
@@ -32,6 +37,7 @@ class Liveness {
   void forEachUse(const Graph& graph, Visit visit) const;
   void markLiveInto(Value* value, const Block* user);
   void measureLoops(const Block& block);
+  Pressure pressureIn(const Block& block);
 
   std::vector<uint32_t> starts_;
   std::vector<uint32_t> firstUse_;  // by value, into uses_
@@ -39,6 +45,7 @@ class Liveness {
   std::vector<bool> crossesBlocks_;
   std::vector<std::vector<Value*>> liveIn_;
   std::vector<const Block*> pending_;
+  std::vector<const Block*> countedIn_;  // by value
   std::unordered_map<const Loop*, LoopSpan> loops_;
 };
 

@@ -61,10 +61,11 @@ void emitInstruction(const Emitter& emitter, const Value& value) {
 // Walks the blocks, and writes the code that leads from one to another.
 class Generator {
  public:
-  Generator(Graph& graph, bool wantsListing)
+  Generator(Graph& graph, bool wantsListing, bool probes)
       : graph_(graph),
         wantsListing_(wantsListing),
         frame_(graph),
+        probes_(probes || frame_.size() >= kPage),
         liveness_(graph),
         writer_(graph, frame_, wantsListing),
         a_(writer_.assembler()),
@@ -88,6 +89,8 @@ class Generator {
     return code;
   }
 
+  bool shouldHaveProbed() const { return !probes_ && frame_.size() >= kPage; }
+
  private:
   void emitBlock(const Block& block) {
     block_ = &block;
@@ -96,7 +99,7 @@ class Generator {
     if (wantsListing_) writer_.comment(fmt::format("; b{}", block.id));
     if (&block == graph_.entry) {
       writer_.setOrigin(vm::kUnprotected, graph_.positions.empty() ? vm::SourcePosition::kNone : 0);
-      emitPrologue(emitter_);
+      emitPrologue(emitter_, probes_);
     } else if (block.predecessors.empty()) {
       emitLanding(emitter_, block.clause == vm::kInFilter);
     }
@@ -116,7 +119,7 @@ class Generator {
 
   void emitTransfer(const Value& terminator) {
     const std::span<Block* const> targets = block_->successors;
-    if (terminator.op == Op::Branch) return emitBranch(testOf(terminator), targets[0], targets[1]);
+    if (terminator.op == Op::Branch) return emitBranch(emitTest(emitter_, testOf(terminator)), targets[0], targets[1]);
     if (terminator.op == Op::Switch) emitCases(terminator.operand(0), targets.first(targets.size() - 1));
     goTo(*targets.back());
   }
@@ -139,36 +142,29 @@ class Generator {
     });
   }
 
-  bool isBetterNegated(const Block* ifSo, const Block* ifNot) const {
-    return isNext(*ifSo) || (ifNot->isCold && !isNext(*ifNot));
-  }
-
   bool isBranchedOnAtOnce(const Value& value, uint32_t nextTime) const {
     const Value& branch = block_->terminator();
-    return onlySetsFlags(value) && nextTime == liveness_.endOf(*block_) && liveness_.usesOf(value).size() == 1 &&
-           branch.op == Op::Branch && branch.operand(0) == &value && branch.operand(1)->isNumber(0) &&
-           (branch.condition == Condition::Eq || branch.condition == Condition::Ne);
+    return nextTime == liveness_.endOf(*block_) && branch.op == Op::Branch && branch.operand(0) == &value &&
+           branch.operand(1)->isNumber(0) && (branch.condition == Condition::Eq || branch.condition == Condition::Ne) &&
+           canGoStraightToFlags(value) && liveness_.usesOf(value).size() == 1;
   }
 
   void emitBranchOnFlags(const Value& value) {
-    Flags flags = emitForFlags(emitter_, value);
-    const Block* ifSet = block_->successors[0];
-    const Block* ifClear = block_->successors[1];
-    if (block_->terminator().condition == Condition::Eq) std::swap(ifSet, ifClear);
-    if (isBetterNegated(ifSet, ifClear)) {
-      flags.code = x86::negateCond(flags.code);
-      std::swap(ifSet, ifClear);
-    }
-    emitJumpIf(emitter_, flags, labelOfEdge(*ifSet));
-    goTo(*ifClear);
+    const size_t ifNonzero = block_->terminator().condition == Condition::Ne ? 0 : 1;
+    emitBranch(emitForFlags(emitter_, value), block_->successors[ifNonzero], block_->successors[1 - ifNonzero]);
   }
 
-  void emitBranch(Test test, const Block* ifSo, const Block* ifNot) {
-    if (isBetterNegated(ifSo, ifNot)) {
-      test.condition = negate(test.condition, test.a->kind);
+  // Moves out of line would cost every iteration a second jump.
+  bool repeatsLoopWithMoves(const Block& target) {
+    return target.order <= block_->order && target.isLoopHeader() && !edges_.movesFor(*block_, target).empty();
+  }
+
+  void emitBranch(Flags flags, const Block* ifSo, const Block* ifNot) {
+    const bool prefersNegation = isNext(*ifSo) || (ifNot->isCold && !isNext(*ifNot)) || repeatsLoopWithMoves(*ifSo);
+    if (prefersNegation && !repeatsLoopWithMoves(*ifNot)) {
+      flags.code = x86::negateCond(flags.code);
       std::swap(ifSo, ifNot);
     }
-    const Flags flags = emitTest(emitter_, test);
     emitJumpIf(emitter_, flags, labelOfEdge(*ifSo));
     goTo(*ifNot);
   }
@@ -201,6 +197,7 @@ class Generator {
   Graph& graph_;
   bool wantsListing_;
   FrameLayout frame_;
+  bool probes_;
   Liveness liveness_;
   CodeWriter writer_;
   x86::Assembler& a_;
@@ -213,6 +210,11 @@ class Generator {
 
 }  // namespace
 
-MachineCode generateCode(Graph& graph, bool wantsListing) { return Generator(graph, wantsListing).run(); }
+MachineCode generateCode(Graph& graph, bool wantsListing) {
+  // Spills seldom take a frame past a page, and only the end shows whether they do.
+  Generator hopeful(graph, wantsListing, false);
+  MachineCode code = hopeful.run();
+  return hopeful.shouldHaveProbed() ? Generator(graph, wantsListing, true).run() : std::move(code);
+}
 
 }  // namespace cilbridge::jit

@@ -44,7 +44,9 @@ class RegisterAllocator {
   // For the edges between blocks.
   Residence residenceOf(const Value* value) const;
   int32_t spillOffsetOf(const Value* value);
-  void suggest(const Value* value, Register reg);
+  void suggest(const Value* value, Register reg);  // unless it has a hint already
+  void insistOn(const Value* value, Register reg) { states_[value->id].hint = reg; }
+  Register hintFor(const Value* value) const { return states_[value->id].hint; }
 
  private:
   struct State {

@@ -6,7 +6,9 @@
 namespace cilbridge::jit {
 namespace {
 
+using testing::HasSubstr;
 using testing::IsEmpty;
+using testing::Not;
 using testing::SizeIs;
 
 class CodeGeneration : public GraphTest {
@@ -20,7 +22,15 @@ class CodeGeneration : public GraphTest {
   MachineCode generate() {
     run({removeDeadCode});
     layOutBlocks(graph);
-    return generateCode(graph, false);
+    return generateCode(graph, true);
+  }
+
+  void keepAcrossCall(int64_t count) {
+    std::vector<Value*> fields(count);
+    for (int64_t i = 0; i < count; i++) fields[i] = build.load(Storage::I8, object, 8 * i);
+    call();
+    for (Value* field : fields) build.emit(Op::KeepAlive, Kind::Void, {field});
+    returnValue(x);
   }
 };
 
@@ -57,6 +67,32 @@ TEST_F(CodeGeneration, ASymbolsAddressIsLeftToARelocation) {
   EXPECT_EQ(code.relocations[0].symbol.subject, &subject);
   const auto field = code.bytes.begin() + code.relocations[0].offset;
   EXPECT_THAT(std::vector(field, field + sizeof(void*)), testing::Each(0));
+}
+
+TEST_F(CodeGeneration, AFrameUnderAPageIsNotProbed) {
+  keepAcrossCall(500);
+  EXPECT_THAT(generate().listing, Not(HasSubstr("test [rsp]")));
+}
+
+TEST_F(CodeGeneration, AFrameThatSpillsTakePastAPageIsProbed) {
+  keepAcrossCall(520);
+  EXPECT_THAT(generate().listing, HasSubstr("test [rsp]"));
+}
+
+TEST_F(CodeGeneration, ALoopWithRegistersToSpareSpillsNothing) {
+  countedLoop(build.int32(0), x, 1, [&](Value* i) { build.store(Storage::I4, object, 8, i); });
+  returnValue(y);
+  run({findDominators, findLoops});
+  EXPECT_THAT(generate().listing, Not(HasSubstr("ptr [rbp")));
+}
+
+TEST_F(CodeGeneration, UpperHalvesAreClearedBeforeACall) {
+  graph.features.hasVectors = true;
+  Value* vector = build.load(Storage::V256, object, 8);
+  call();
+  build.store(Storage::V256, object, 40, vector);
+  returnValue(x);
+  EXPECT_THAT(generate().listing, testing::ContainsRegex("vmovups ymmword ptr .rbp.*vzeroupper.*call rax"));
 }
 
 }  // namespace

@@ -59,9 +59,11 @@ Value* Lanes::from(std::span<Value* const> scalars) const {
       unknownCount++;
     }
   }
-  const bool isAllUnknown = unknownCount == count();
-  Value* vector = isAllUnknown ? startingWith(scalars[0]) : builder_.graph.constantFrom(kind_, known.data());
-  for (uint32_t i = isAllUnknown ? 1 : 0; i < scalars.size(); i++) {
+  // vmovd and vmovq clear the rest.
+  const bool clearsRest = !holdsFloats(lane_) && bytesIn(lane_) >= 4 && known == VectorBytes{};
+  const bool startsFromFirst = unknownCount == count() || (unknownCount != 0 && !scalars[0]->isNumber() && clearsRest);
+  Value* vector = startsFromFirst ? startingWith(scalars[0]) : builder_.graph.constantFrom(kind_, known.data());
+  for (uint32_t i = startsFromFirst ? 1 : 0; i < scalars.size(); i++) {
     if (!scalars[i]->isNumber()) vector = withElement(vector, i, scalars[i]);
   }
   return vector;
