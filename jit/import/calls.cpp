@@ -60,7 +60,8 @@ types::Method* implementationIn(types::Type& type, types::Method& declared) {
 }
 
 types::Method* devirtualize(const Operand& receiver, types::Method& declared) {
-  if (!declared.isVirtual()) return &declared;
+  // Every Invoke does the same, also for a delegate that is of another type by variance.
+  if (!declared.isVirtual() || isDelegateInvoke(declared)) return &declared;
   types::Type* exact = exactTypeOf(receiver);
   types::Type* known = exact != nullptr ? exact : receiver.type;
   if (known == nullptr || known->isInterface() || !types::isCompatibleWith(*known, declared.owner())) {
