@@ -83,13 +83,13 @@ Allocator::Grant Allocator::allocateLarge(AllocationBuffer& buffer, size_t size,
 }
 
 Allocator::Grant Allocator::acquireBlocks(AllocationBuffer& buffer, size_t size, Placement placement) {
+  const size_t bytes = roundUp(size, kBlockSize);
   if (buffer.refusals == kAskedNothing) {
-    if (const auto due = policy_.dueBefore(placement, buffers_.size())) {
+    if (const auto due = policy_.dueBefore(placement, bytes, buffers_.size())) {
       buffer.refusals = kAskedRoutineCollection;
       return {nullptr, due};
     }
   }
-  const size_t bytes = roundUp(size, kBlockSize);
   if (blocks_.usedBytes() + bytes <= policy_.limitBytes()) {
     const Space space = placement == Placement::Pinned ? Space::Pinned : Space::Eden;
     const auto first = blocks_.acquire(space, bytes / kBlockSize, size > kMaxSmallSize);

@@ -23,6 +23,7 @@ class Bitmap {
   [[nodiscard]] uint64_t wordOf(size_t bit) const { return words_[bit / kWordBits]; }
   [[nodiscard]] bool test(size_t bit) const { return (wordOf(bit) & mask(bit)) != 0; }
   void set(size_t bit) { words_[bit / kWordBits] |= mask(bit); }
+  void setIf(size_t bit, bool condition) { words_[bit / kWordBits] |= uint64_t{condition} << (bit % kWordBits); }
   void clear(size_t bit) { words_[bit / kWordBits] &= ~mask(bit); }
 
   // The range is not empty.
@@ -38,8 +39,19 @@ class Bitmap {
 
   // Both bounds are multiples of kWordBits.
   void clearWords(size_t begin, size_t end) { std::memset(words_ + begin / kWordBits, 0, (end - begin) / 8); }
+  void copyWords(const Bitmap& source, size_t begin, size_t end) {
+    std::memcpy(words_ + begin / kWordBits, source.words_ + begin / kWordBits, (end - begin) / 8);
+  }
   // Clears at least [0, end), and frees the memory.
   void discardBelow(size_t end) { memory_.discard(0, roundUp(end / 8, kHugePageSize)); }
+
+  // Calls visit(bit) for each set bit. Both bounds are multiples of kWordBits.
+  template <typename Visit>
+  [[gnu::always_inline]] void forEach(size_t begin, size_t end, const Visit& visit) const {
+    for (size_t first = begin; first < end; first += kWordBits) {
+      for (uint64_t bits = wordOf(first); bits != 0; bits &= bits - 1) visit(first + std::countr_zero(bits));
+    }
+  }
 
   // The first bit in [begin, end) that has this value, or `end`.
   [[nodiscard]] size_t findNext(size_t begin, size_t end, bool value = true) const {

@@ -5,12 +5,14 @@
 #include <utility>
 
 #include "gc/heap.h"
+#include "gc/helper_thread.h"
 
 namespace cilbridge::gc {
 namespace {
 
 constexpr size_t kBlocksPerCommit = kHugePageSize / kBlockSize;
 constexpr size_t kQuarantineBlocks = 32 * kMebibyte / kBlockSize;
+constexpr size_t kBlocksWorthAThread = 4 * kMebibyte / kBlockSize;
 
 }  // namespace
 
@@ -112,9 +114,21 @@ void Blocks::clearCards(BlockIndex first) {
   std::memset(cards_.cardOf(begin(first)), 0, (*this)[first].runLength * kCardsPerBlock);
 }
 
+bool Blocks::hasDirtyCard(BlockIndex index) const {
+  const uint8_t* cards = cards_.cardOf(begin(index));
+  uint64_t any = 0;
+  for (size_t i = 0; i < kCardsPerBlock; i += sizeof any) {
+    uint64_t group = 0;
+    std::memcpy(&group, cards + i, sizeof group);
+    any |= group;
+  }
+  return any != 0;
+}
+
 void Blocks::trim(size_t keptBytes) {
   // Quarantined blocks keep their poison. The highest blocks go first, since they are the last to be used again.
   const auto hasSurplus = [&] { return (touchedFree_ - quarantine_.size()) * kBlockSize > keptBytes; };
+  if (hasSurplus()) preparer_ = {};  // or it would bring pages back
   for (BlockIndex last = end_; last > 0 && hasSurplus();) {
     BlockIndex first = last;
     while (first > 0 && hasSurplus() && available_.test(first - 1) && (*this)[first - 1].isTouched) {
@@ -124,6 +138,25 @@ void Blocks::trim(size_t keptBytes) {
     if (first < last) heap_.discard(first * kBlockSize, (last - first) * kBlockSize);
     last = std::min(first, last - 1);
   }
+}
+
+void Blocks::prepare(size_t bytes) {
+  const size_t count = bytes / kBlockSize;
+  if (count < touchedFree_ + kBlocksWorthAThread || isPreparing_ || !reserve(count)) return;
+  std::vector<BlockIndex> untouched;
+  BlockIndex index = firstAvailable_;
+  for (size_t seen = 0; seen < count && (index = available_.findNext(index, end_)) < end_; ++seen, ++index) {
+    if (!std::exchange((*this)[index].isTouched, true)) untouched.push_back(index);
+  }
+  touchedFree_ += untouched.size();
+  isPreparing_ = true;
+  preparer_ = startHelperThread([this, untouched = std::move(untouched)](const std::stop_token& stop) {
+    for (size_t i = 0; i < untouched.size() && !stop.stop_requested(); ++i) {
+      heap_.populate(untouched[i] * kBlockSize, kBlockSize);
+    }
+    isPreparing_ = false;
+  });
+  if (!preparer_.joinable()) isPreparing_ = false;
 }
 
 std::vector<BlockIndex> Blocks::runs() const {
@@ -171,17 +204,6 @@ Object* Blocks::findObject(const void* pointer) {
     object = objectAtWord(*word);
   }
   return offset < offsetOf(object->start()) + object->size() ? object : nullptr;
-}
-
-std::vector<std::span<std::byte>> Blocks::holes(BlockIndex index) const {
-  std::vector<std::span<std::byte>> result;
-  const size_t endWord = (index + 1) * kWordsPerBlock;
-  for (size_t word = index * kWordsPerBlock; word < endWord;) {
-    const size_t next = starts_.findNext(word, endWord);
-    if (next > word) result.emplace_back(objectAtWord(word)->start(), (next - word) * kWordSize);
-    word = next < endWord ? next + objectAtWord(next)->size() / kWordSize : endWord;
-  }
-  return result;
 }
 
 }  // namespace cilbridge::gc

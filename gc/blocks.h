@@ -1,15 +1,18 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <deque>
 #include <optional>
 #include <span>
+#include <thread>
 #include <vector>
 
 #include "gc/barrier.h"
 #include "gc/bitmap.h"
 #include "gc/mapping.h"
 #include "gc/object.h"
+#include "gc/slots.h"
 
 namespace cilbridge::gc {
 
@@ -35,7 +38,7 @@ struct Block {
   // Young blocks are filled without start bits. Those in [indexedBytes, filledBytes) are still missing.
   uint32_t indexedBytes;
   uint32_t filledBytes;
-  uint32_t liveBytes;  // during a full collection
+  uint32_t liveBytes;  // while the old generation is collected
   bool isLarge;
   bool isTouched;  // may hold something other than zeroes
   bool stays;      // during a collection: holds a live object that cannot move
@@ -84,8 +87,11 @@ class Blocks {
   void assign(BlockIndex first, Space space);
   void release(BlockIndex first);
   void clearCards(BlockIndex first);
+  [[nodiscard]] bool hasDirtyCard(BlockIndex index) const;
   // Gives free blocks beyond this amount back to the system.
   void trim(size_t keptBytes);
+  // Has a thread take the page faults of the free blocks that will be used first, if there are many to take.
+  void prepare(size_t bytes);
 
   // The first blocks of all runs in use, in address order.
   [[nodiscard]] std::vector<BlockIndex> runs() const;
@@ -97,8 +103,32 @@ class Blocks {
   void clearStarts(BlockIndex index);
   // The object that a managed pointer belongs to, or null.
   Object* findObject(const void* pointer);
-  // The gaps between the objects of a small block whose start bits are complete.
-  [[nodiscard]] std::vector<std::span<std::byte>> holes(BlockIndex index) const;
+
+  // Calls visit(span) for each gap between the objects of a small block whose start bits are complete.
+  template <typename Visit>
+  void forEachGap(BlockIndex index, const Visit& visit) const {
+    std::byte* end = begin(index);
+    starts_.forEach(index * kWordsPerBlock, (index + 1) * kWordsPerBlock, [&](size_t word) {
+      Object* object = objectAtWord(word);
+      if (object->start() != end) visit(std::span(end, object->start()));
+      end = object->start() + object->size();
+    });
+    if (end != begin(index + 1)) visit(std::span(end, begin(index + 1)));
+  }
+
+  // Calls visit(Slot) for each reference in some whole cards of one small block, of the objects that have their bit
+  // set.
+  template <typename Visit>
+  [[gnu::always_inline]] void forEachObjectSlot(const Bitmap& objects, std::byte* begin, std::byte* end,
+                                                const Visit& visit) const {
+    const size_t beginWord = offsetOf(begin) / kWordSize;
+    const size_t floor = indexOf(begin) * kWordsPerBlock;
+    if (const auto word = beginWord != floor ? objects.findPrevious(beginWord - 1, floor) : std::nullopt) {
+      forEachSlotBetween(objectAtWord(*word), begin, end, visit);
+    }
+    objects.forEach(beginWord, offsetOf(end) / kWordSize,
+                    [&](size_t word) { forEachSlotBetween(objectAtWord(word), begin, end, visit); });
+  }
 
  private:
   std::optional<BlockIndex> findFreeRun(size_t length);
@@ -123,6 +153,8 @@ class Blocks {
   std::array<size_t, static_cast<size_t>(Space::CondemnedSurvivor) + 1> counts_ = {};
   std::vector<BlockIndex> young_;
   std::deque<BlockIndex> quarantine_;  // under stress: free and poisoned, but not yet available
+  std::atomic<bool> isPreparing_ = false;
+  std::jthread preparer_;  // last, so that it stops first
 };
 
 }  // namespace cilbridge::gc

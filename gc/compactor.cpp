@@ -1,6 +1,5 @@
 #include "gc/compactor.h"
 
-#include <array>
 #include <cstring>
 
 #include "gc/slots.h"
@@ -23,18 +22,13 @@ size_t countBits(uint64_t bits) {
   return (bits * (kAll / 255)) >> 56;
 }
 
-// Calls visit(word) for each bit of a card's word of the start bitmap.
-template <typename Visit>
-void forEachStart(uint64_t starts, size_t firstWord, const Visit& visit) {
-  for (; starts != 0; starts &= starts - 1) visit(firstWord + std::countr_zero(starts));
-}
-
 }  // namespace
 
-Compactor::Compactor(Spaces& spaces, bool isExhaustive, HiddenReferences* hidden)
+Compactor::Compactor(Spaces& spaces, bool isExhaustive, size_t survivorCapacity, HiddenReferences* hidden)
     : spaces_(spaces),
       blocks_(spaces.blocks),
       isExhaustive_(isExhaustive),
+      survivorRoom_(survivorCapacity),
       hidden_(hidden),
       hiddenFlag_(hidden != nullptr ? HiddenReferences::kShapeFlag : 0),
       runs_(blocks_.runs()) {
@@ -48,17 +42,17 @@ Compactor::Compactor(Spaces& spaces, bool isExhaustive, HiddenReferences* hidden
   for (Object* root : hiddenTargets_) keepAlive(root);
 }
 
-inline void Compactor::mark(Object* object) {
+[[gnu::always_inline]] inline void Compactor::mark(Object* object) {
   if (isLive(object)) return;
   blocks_.starts().set(blocks_.wordOf(object));
-  unscanned_.push_back(object);
+  unscanned_.push(object);
 }
 
-inline void Compactor::scan(Object* object) {
+[[gnu::always_inline]] inline void Compactor::scan(Object* object) {
   noteLive(object);
   if (const size_t size = object->size(); size <= kMaxSmallSize) {
     const size_t word = blocks_.wordOf(object);
-    spaces_.liveWords.setRange(word, word + size / kWordSize);
+    spaces_.marks.setRange(word, word + size / kWordSize);
     blocks_[word / kWordsPerBlock].liveBytes += static_cast<uint32_t>(size);
   }
   forEachSlot(object, *object->shape, [this](Slot slot) { mark(slot.load()); });
@@ -81,22 +75,8 @@ void Compactor::pin(Object* object) {
 
 void Compactor::keepAlive(Object* object) { mark(object); }
 
-bool Compactor::isLive(Object* object) const {
-  return !blocks_.cards().covers(object) || blocks_.starts().test(blocks_.wordOf(object));
-}
-
 [[gnu::flatten]] void Compactor::trace() {
-  // Objects wait in a short queue while the cache fetches them.
-  std::array<Object*, 16> fetching;
-  size_t entered = 0;
-  for (size_t left = 0;; ++left) {
-    for (; entered - left < fetching.size() && !unscanned_.empty(); unscanned_.pop_back()) {
-      __builtin_prefetch(unscanned_.back());
-      fetching[entered++ % fetching.size()] = unscanned_.back();
-    }
-    if (left == entered) return;
-    scan(fetching[left % fetching.size()]);
-  }
+  unscanned_.drain([this](Object* object) { scan(object); });
 }
 
 void Compactor::plan() {
@@ -118,7 +98,12 @@ bool Compactor::sweepOrAge(BlockIndex index) {
     return false;
   }
   const Space space = blocks_.space(index);
-  if (isYoung(space)) blocks_.assign(index, space == Space::Eden ? Space::Survivor : Space::Old);
+  if (space == Space::Eden && block.liveBytes <= survivorRoom_) {
+    survivorRoom_ -= block.liveBytes;
+    blocks_.assign(index, Space::Survivor);
+  } else if (isYoung(space)) {
+    blocks_.assign(index, Space::Old);
+  }
   return true;
 }
 
@@ -147,7 +132,7 @@ void Compactor::planBlock(BlockIndex index, Slide& slide) {
     if (groupWords != 0) destinations[groupCard] = place(groupWords * kWordSize, slide) - wordsBeforeGroup * kWordSize;
   };
   for (size_t card = index * kCardsPerBlock; card < (index + 1) * kCardsPerBlock; ++card) {
-    const uint64_t live = spaces_.liveWords.wordOf(card * kWordsPerCard);
+    const uint64_t live = spaces_.marks.wordOf(card * kWordsPerCard);
     const uint64_t starts = blocks_.starts().wordOf(card * kWordsPerCard);
     const size_t continuing = countBits(live & (starts - 1) & ~starts);
     groupWords += continuing;
@@ -182,7 +167,7 @@ std::byte* Compactor::place(size_t size, Slide& slide) {
 
 inline Object* Compactor::forward(Object* object) const {
   const size_t word = blocks_.wordOf(object);
-  const size_t wordsBefore = countBits(spaces_.liveWords.wordOf(word) & (Bitmap::mask(word) - 1));
+  const size_t wordsBefore = countBits(spaces_.marks.wordOf(word) & (Bitmap::mask(word) - 1));
   return Object::startingAt(spaces_.cardDestinations.as<std::byte*>()[word / kWordsPerCard] + wordsBefore * kWordSize);
 }
 
@@ -202,26 +187,22 @@ inline void Compactor::updateSlots(Object* object, bool isOldObject) {
 
 [[gnu::flatten]] void Compactor::updateBlock(BlockIndex index) {
   const bool isOldBlock = isOld(blocks_.space(index));
-  for (size_t first = index * kWordsPerBlock; first < (index + 1) * kWordsPerBlock; first += kWordsPerCard) {
-    forEachStart(blocks_.starts().wordOf(first), first,
-                 [&](size_t word) { updateSlots(blocks_.objectAtWord(word), isOldBlock); });
-  }
+  blocks_.starts().forEach(index * kWordsPerBlock, (index + 1) * kWordsPerBlock,
+                           [&](size_t word) { updateSlots(blocks_.objectAtWord(word), isOldBlock); });
 }
 
 [[gnu::flatten]] void Compactor::moveBlock(BlockIndex index) {
   const bool isOldBlock = isOld(blocks_.space(index));
   Bitmap& starts = blocks_.starts();
-  for (size_t first = index * kWordsPerBlock; first < (index + 1) * kWordsPerBlock; first += kWordsPerCard) {
-    const uint64_t cardStarts = starts.wordOf(first);
-    starts.clearWords(first, first + kWordsPerCard);
-    forEachStart(cardStarts, first, [&](size_t word) {
-      Object* object = blocks_.objectAtWord(word);
-      Object* moved = forward(object);
-      if (moved != object) std::memmove(moved->start(), object->start(), object->size());
-      starts.set(blocks_.wordOf(moved));
-      updateSlots(moved, isOldBlock);
-    });
-  }
+  // An object never moves up within its block, so the bit that is set for it is not met again.
+  starts.forEach(index * kWordsPerBlock, (index + 1) * kWordsPerBlock, [&](size_t word) {
+    Object* object = blocks_.objectAtWord(word);
+    Object* moved = forward(object);
+    if (moved != object) std::memmove(moved->start(), object->start(), object->size());
+    starts.clear(word);
+    starts.set(blocks_.wordOf(moved));
+    updateSlots(moved, isOldBlock);
+  });
 }
 
 void Compactor::finish() {
@@ -233,14 +214,12 @@ void Compactor::finish() {
     }
   }
 
-  spaces_.sizes = {};
-  spaces_.oldGaps.clear();
-  spaces_.pinnedGaps.clear();
+  spaces_.forgetContents();
   blocks_.takeYoungRuns();
   runs_.insert(runs_.end(), freshBlocks_.begin(), freshBlocks_.end());
   for (const BlockIndex index : runs_) settle(index);
 
-  spaces_.liveWords.discardBelow(blocks_.end() * kWordsPerBlock);
+  spaces_.marks.discardBelow(blocks_.end() * kWordsPerBlock);
   spaces_.cardDestinations.discard(0, roundUp(blocks_.end() * kCardsPerBlock * sizeof(std::byte*), kHugePageSize));
 }
 
@@ -251,15 +230,8 @@ void Compactor::settle(BlockIndex index) {
     blocks_.release(index);
     return;
   }
-  const Space space = blocks_.space(index);
-  blocks_.assign(index, space);  // lists it again if it is young
-  SpaceSizes& sizes = spaces_.sizes;
-  if (block.isLarge) {
-    sizes.large += blocks_.largeObject(index)->size();
-    return;
-  }
-  (space == Space::Pinned ? sizes.pinned : sizes.generations[isYoung(space) ? 1 : 2]) += block.liveBytes;
-  if (space == Space::Pinned || block.liveBytes < kDenseBytes || blocks_.isStressed()) spaces_.reclaimGaps(index);
+  blocks_.assign(index, blocks_.space(index));  // lists it again if it is young
+  spaces_.noteContents(index);
 }
 
 }  // namespace cilbridge::gc

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "gc/hidden_references.h"
+#include "gc/mark_stack.h"
 #include "gc/spaces.h"
 #include "gc/tracer.h"
 
@@ -13,12 +14,14 @@ namespace cilbridge::gc {
 // a new address is the card's destination plus the live words before the object, and one pass moves and updates.
 class Compactor final : public Tracer {
  public:
-  Compactor(Spaces& spaces, bool isExhaustive, HiddenReferences* hidden);
+  Compactor(Spaces& spaces, bool isExhaustive, size_t survivorCapacity, HiddenReferences* hidden);
 
   void pin(Object* object) override;
   void keepAlive(Object* object) override;
   void trace() override;
-  [[nodiscard]] bool isLive(Object* object) const override;
+  [[nodiscard]] bool isLive(Object* object) const override {
+    return !blocks_.cards().covers(object) || blocks_.starts().test(blocks_.wordOf(object));
+  }
   void plan() override;
   [[nodiscard]] Object* newAddress(Object* object) const override;
   void finish() override;
@@ -53,12 +56,13 @@ class Compactor final : public Tracer {
   Spaces& spaces_;
   Blocks& blocks_;
   bool isExhaustive_;
+  size_t survivorRoom_;
   HiddenReferences* hidden_;
   uint32_t hiddenFlag_;  // zero if there are none
   std::vector<Object*> hiddenTargets_;
   std::vector<BlockIndex> runs_;
   std::vector<BlockIndex> freshBlocks_;
-  std::vector<Object*> unscanned_;
+  MarkStack unscanned_;
 };
 
 }  // namespace cilbridge::gc

@@ -1,6 +1,7 @@
 #include "gc/evacuator.h"
 
 #include <cstring>
+#include <utility>
 
 #include "gc/slots.h"
 
@@ -40,21 +41,20 @@ bool remainsYoung(Space space) { return space == Space::Survivor || space == Spa
   std::memcpy(to + size - kStep, from + size - kStep, kStep);
 }
 
+constexpr ptrdiff_t kCacheLine = 64;
+
+// The objects that one refers to were mostly made just before or after it.
+[[gnu::always_inline]] inline void prefetchNeighbours(const Object* object) {
+  constexpr ptrdiff_t kReach = 4 * kCacheLine;
+  for (ptrdiff_t offset = -kReach; offset <= kReach; offset += kCacheLine)
+    __builtin_prefetch(object->address() + offset, 1);
+}
+
 // Survivors tend to lie together, but are visited in an order too irregular for the processor to follow.
 [[gnu::always_inline]] inline void prefetchAround(const Object* object) {
   constexpr size_t kDistance = 1024;
   __builtin_prefetch(object->address() + kDistance, 1);
   __builtin_prefetch(object->address() - kDistance, 1);
-}
-
-bool anyCardDirty(const uint8_t* cards, size_t count) {
-  uint64_t any = 0;
-  for (size_t i = 0; i < count; i += sizeof any) {
-    uint64_t group = 0;
-    std::memcpy(&group, cards + i, sizeof group);
-    any |= group;
-  }
-  return any != 0;
 }
 
 }  // namespace
@@ -64,13 +64,14 @@ bool Evacuator::reserveRoom(Blocks& blocks) {
   return blocks.reserve(2 * blocks.youngRunCount() + 2);
 }
 
-Evacuator::Evacuator(Spaces& spaces, size_t survivorCapacity)
+Evacuator::Evacuator(Spaces& spaces, size_t survivorCapacity, bool promotesAll)
     : spaces_(spaces),
       blocks_(spaces.blocks),
       condemned_(blocks_.takeYoungRuns()),
       survivorBlocksLeft_(survivorCapacity / kBlockSize) {
   for (const BlockIndex index : condemned_) {
-    blocks_.assign(index, blocks_.space(index) == Space::Eden ? Space::CondemnedEden : Space::CondemnedSurvivor);
+    const bool isFirstTime = blocks_.space(index) == Space::Eden && !promotesAll;
+    blocks_.assign(index, isFirstTime ? Space::CondemnedEden : Space::CondemnedSurvivor);
   }
 }
 
@@ -86,11 +87,7 @@ inline std::byte* Evacuator::allocateSurvivor(size_t size) {
 }
 
 inline std::byte* Evacuator::allocateOld(size_t size) {
-  std::byte* start = spaces_.oldGaps.take(size);
-  if (start == nullptr) {
-    openOldBlock();
-    start = spaces_.oldGaps.take(size);
-  }
+  std::byte* start = spaces_.takeOld(size);
   blocks_.starts().set(blocks_.wordOf(Object::startingAt(start)));
   promotedBytes_ += size;
   return start;
@@ -138,6 +135,7 @@ void Evacuator::keepInPlace(Object* object) {
   Block& block = blocks_[index];
   if (!block.stays) {
     block.stays = true;
+    block.liveBytes = 0;
     blocks_.clearStarts(index);
     blocks_.clearCards(index);
   }
@@ -145,6 +143,7 @@ void Evacuator::keepInPlace(Object* object) {
     largeBytes_ += object->size();
   } else {
     blocks_.starts().set(blocks_.wordOf(object));
+    block.liveBytes += static_cast<uint32_t>(object->size());
     (remainsYoung(blocks_.space(index)) ? survivorBytes_ : promotedBytes_) += object->size();
   }
   setTagged(object, object->shape, kInPlaceTag);
@@ -169,11 +168,6 @@ void Evacuator::closeSurvivorBlock() {
   blocks_[blocks_.indexOf(begin)].filledBytes = static_cast<uint32_t>(survivorCursor_ - begin);
 }
 
-void Evacuator::openOldBlock() {
-  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): reserveRoom made sure
-  spaces_.oldGaps.add({blocks_.begin(blocks_.acquire(Space::Old).value()), kBlockSize});
-}
-
 void Evacuator::pin(Object* object) {
   if (!isLive(object)) keepInPlace(object);
 }
@@ -188,9 +182,8 @@ Object* Evacuator::newAddress(Object* object) const {
 }
 
 void Evacuator::trace() {
-  if (!areCardsScanned_) scanDirtyCards();
-  areCardsScanned_ = true;
   drain();
+  if (!std::exchange(areCardsScanned_, true)) scanDirtyCards();
 }
 
 [[gnu::flatten]] void Evacuator::drain() {
@@ -206,13 +199,25 @@ void Evacuator::trace() {
   }
 }
 
-void Evacuator::scanDirtyCards() {
-  // Objects are drained afterwards, so that the cards which draining dirties are not scanned a second time.
-  for (BlockIndex index = 0, end = blocks_.end(); index < end; ++index) {
-    if (isOld(blocks_.space(index)) && anyCardDirty(blocks_.cards().cardOf(blocks_.begin(index)), kCardsPerBlock)) {
-      scanCardsOf(index);
-    }
+// All that a slot leads to is copied before the next one's turn. What is linked then lies together, and if it dies
+// together it leaves one gap.
+void Evacuator::updateFoundSlots() {
+  constexpr size_t kLookAhead = 6;
+  for (size_t i = 0; i < foundSlots_.size(); ++i) {
+    if (i + kLookAhead < foundSlots_.size()) prefetchNeighbours(foundSlots_[i + kLookAhead].load());
+    updateOldSlot(foundSlots_[i]);
+    drain();
   }
+  foundSlots_.clear();
+}
+
+void Evacuator::scanDirtyCards() {
+  constexpr size_t kBatchSize = 512;
+  for (BlockIndex index = 0, end = blocks_.end(); index < end; ++index) {
+    if (isOld(blocks_.space(index)) && blocks_.hasDirtyCard(index)) scanCardsOf(index);
+    if (foundSlots_.size() >= kBatchSize) updateFoundSlots();
+  }
+  updateFoundSlots();
 }
 
 void Evacuator::scanCardsOf(BlockIndex index) {
@@ -231,20 +236,15 @@ void Evacuator::scanCardsOf(BlockIndex index) {
 }
 
 [[gnu::flatten]] void Evacuator::scanBetween(BlockIndex index, std::byte* begin, std::byte* end) {
-  constexpr size_t kCacheLine = 64;
   for (size_t offset = 0; offset < kCardSize; offset += kCacheLine) __builtin_prefetch(begin + offset);
 
-  const auto update = [this](Slot slot) { updateOldSlot(slot); };
+  const auto note = [this](Slot slot) {
+    if (isYoung(blocks_.spaceOf(slot.load()))) foundSlots_.push_back(slot);
+  };
   if (blocks_[index].isLarge) {
-    forEachSlotBetween(blocks_.largeObject(index), begin, end, update);
-    return;
-  }
-  const Bitmap& starts = blocks_.starts();
-  const size_t beginWord = blocks_.offsetOf(begin) / kWordSize;
-  const size_t endWord = blocks_.offsetOf(end) / kWordSize;
-  size_t word = starts.findPrevious(beginWord, index * kWordsPerBlock).value_or(beginWord);
-  for (; (word = starts.findNext(word, endWord)) < endWord; ++word) {
-    forEachSlotBetween(blocks_.objectAtWord(word), begin, end, update);
+    forEachSlotBetween(blocks_.largeObject(index), begin, end, note);
+  } else {
+    blocks_.forEachObjectSlot(blocks_.starts(), begin, end, note);
   }
 }
 
@@ -252,7 +252,7 @@ size_t Evacuator::tracedBytes() const {
   // Scanning costs a fraction of copying, and a clean card costs about as much as one byte of a dirty one.
   constexpr size_t kScanDiscount = 4;
   const size_t cleanCards = blocks_.bytesIn(Space::Old) / kCardSize;
-  return survivorBytes_ + promotedBytes_ + (cardBytes_ + cleanCards) / kScanDiscount;
+  return copiedBytes() + (cardBytes_ + cleanCards) / kScanDiscount;
 }
 
 void Evacuator::finish() {
@@ -264,6 +264,7 @@ void Evacuator::finish() {
       block.stays = false;
       blocks_.assign(index, remainsYoung(blocks_.space(index)) ? Space::Survivor : Space::Old);
       if (!block.isLarge) spaces_.reclaimGaps(index);
+      block.liveBytes = 0;  // a marking cycle counts from here
     } else {
       if (block.isLarge) spaces_.sizes.large -= blocks_.largeObject(index)->size();
       blocks_.release(index);

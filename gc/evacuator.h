@@ -14,7 +14,8 @@ class Evacuator final : public Tracer {
   // Whether every young object could be copied. Must hold before an evacuator is made.
   static bool reserveRoom(Blocks& blocks);
 
-  Evacuator(Spaces& spaces, size_t survivorCapacity);
+  // With `promotesAll`, no object remains young.
+  Evacuator(Spaces& spaces, size_t survivorCapacity, bool promotesAll);
 
   void pin(Object* object) override;
   void keepAlive(Object* object) override;
@@ -24,7 +25,8 @@ class Evacuator final : public Tracer {
   [[nodiscard]] Object* newAddress(Object* object) const override;
   void finish() override;
 
-  [[nodiscard]] size_t survivedBytes() const { return survivorBytes_ + promotedBytes_ + largeBytes_; }
+  [[nodiscard]] size_t copiedBytes() const { return survivorBytes_ + promotedBytes_; }
+  [[nodiscard]] size_t survivedBytes() const { return copiedBytes() + largeBytes_; }
   // The bytes of objects and cards that were looked at.
   [[nodiscard]] size_t tracedBytes() const;
 
@@ -35,11 +37,11 @@ class Evacuator final : public Tracer {
   std::byte* allocateOld(size_t size);
   bool openSurvivorBlock();
   void closeSurvivorBlock();
-  void openOldBlock();
 
   void updateYoungSlot(Slot slot);
   void updateOldSlot(Slot slot);
   void drain();
+  void updateFoundSlots();
   void scanDirtyCards();
   void scanCardsOf(BlockIndex index);
   void scanBetween(BlockIndex index, std::byte* begin, std::byte* end);
@@ -49,6 +51,7 @@ class Evacuator final : public Tracer {
   std::vector<BlockIndex> condemned_;
   std::vector<Object*> unscanned_;
   std::vector<Object*> keptInPlace_;
+  std::vector<Slot> foundSlots_;  // in dirty cards, with young targets
   bool areCardsScanned_ = false;
 
   std::byte* survivorCursor_ = nullptr;

@@ -1,9 +1,18 @@
 #include "gc/free_list.h"
 
 namespace cilbridge::gc {
+namespace {
+
+// Small gaps that fit no request would pile up, and take as much memory to list as they hold.
+constexpr size_t kSmallGap = 256;
+constexpr size_t kMostSmallGapsInABin = 16384;
+
+}  // namespace
 
 void FreeList::add(std::span<std::byte> gap) {
-  if (gap.size() >= smallestGap_) bins_[std::bit_width(gap.size()) - 1].push_back(gap);
+  if (gap.size() < kMinObjectSize) return;
+  auto& bin = bins_[std::bit_width(gap.size()) - 1];
+  if (gap.size() >= kSmallGap || bin.size() < kMostSmallGapsInABin) bin.push_back(gap);
 }
 
 void FreeList::clear() {

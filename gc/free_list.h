@@ -12,9 +12,6 @@ namespace cilbridge::gc {
 // Bump allocation through the gaps in the blocks of one old space. Nothing is written into a gap.
 class FreeList {
  public:
-  // Gaps under `smallestGap` are not worth keeping.
-  explicit FreeList(size_t smallestGap) : smallestGap_(smallestGap) {}
-
   // Null if no gap fits. The memory is not zeroed.
   std::byte* take(size_t size) {
     if (size > static_cast<size_t>(limit_ - cursor_) && !openGap(size)) return nullptr;
@@ -31,7 +28,6 @@ class FreeList {
 
   std::byte* cursor_ = nullptr;
   std::byte* limit_ = nullptr;
-  size_t smallestGap_;
   std::array<std::vector<std::span<std::byte>>, std::bit_width(kBlockSize)> bins_;  // bin n: at least 2^n bytes
 };
 

@@ -12,6 +12,7 @@
 #include "gc/compactor.h"
 #include "gc/evacuator.h"
 #include "gc/finalization.h"
+#include "gc/marking_cycle.h"
 #include "gc/policy.h"
 #include "gc/system_memory.h"
 #include "gc/verifier.h"
@@ -26,13 +27,15 @@ struct HeapState {
       : verifiesCollections(options.verify),
         spaces(Spaces::reserve(limitBytes, options.stress)),
         blocks(spaces->blocks),
-        policy(blocks, limitBytes, options.nurseryBytes),
+        cycle(*spaces),
+        policy(*spaces, cycle, limitBytes, options.nurseryBytes),
         allocator(*spaces, policy, lock),
         finalization(*spaces) {}
 
   [[nodiscard]] CollectionRequest request(CollectionKind kind) const { return {kind, latestIndex[0].load()}; }
   void collect(CollectionKind kind, RootSource& source, HiddenReferences* hidden);
-  void collectYoung(const RootSet& roots, CollectionRecord& record);
+  void collectYoung(RootSet& roots, HiddenReferences* hidden, CollectionRecord& record);
+  void endCycle(const RootSet& roots, HiddenReferences* hidden, CollectionRecord& record);
   void collectAll(const RootSet& roots, HiddenReferences* hidden, bool isExhaustive, CollectionRecord& record);
   void account(CollectionKind kind, CollectionRecord& record);
 
@@ -41,6 +44,7 @@ struct HeapState {
   std::mutex lock;
   std::unique_ptr<Spaces> spaces;
   Blocks& blocks;
+  MarkingCycle cycle;
   Policy policy;
   Allocator allocator;
   HandleTable handles;
@@ -60,27 +64,48 @@ void HeapState::collect(CollectionKind kind, RootSource& source, HiddenReference
   roots.resolve(blocks);
   if (kind == CollectionKind::Minor && !Evacuator::reserveRoom(blocks)) kind = CollectionKind::Full;
   if (kind == CollectionKind::Minor) {
-    collectYoung(roots, record);
+    collectYoung(roots, hidden, record);
   } else {
     collectAll(roots, hidden, kind == CollectionKind::Exhaustive, record);
   }
   blocks.trim(kind == CollectionKind::Exhaustive ? 0 : policy.retainedBytes());
+  if (kind == CollectionKind::Minor) blocks.prepare(policy.expectedBytes());
   record.pause = Clock::now() - start;
   account(kind, record);
 }
 
-void HeapState::collectYoung(const RootSet& roots, CollectionRecord& record) {
+void HeapState::collectYoung(RootSet& roots, HiddenReferences* hidden, CollectionRecord& record) {
+  cycle.suspend();
+  const bool endsCycle = policy.endsCycle();
   const size_t edenBytes = blocks.bytesIn(Space::Eden);
-  Evacuator evacuator(*spaces, policy.survivorBytes());
+  Evacuator evacuator(*spaces, policy.survivorBytes(), endsCycle);
   record.pinnedObjects = Collection(evacuator, blocks, handles, finalization, false).run(roots);
   record.generation = 1;
   record.survivedBytes = evacuator.survivedBytes();
-  policy.afterMinor(edenBytes, evacuator.tracedBytes());
+  policy.afterMinor(edenBytes, evacuator.copiedBytes(), evacuator.tracedBytes());
+
+  if (!cycle.isActive() && !policy.startsCycle()) return;
+  roots.reload(blocks);
+  if (endsCycle) {
+    endCycle(roots, hidden, record);
+  } else {
+    cycle.resume(roots, handles, hidden, policy.markingQuota());
+  }
+}
+
+void HeapState::endCycle(const RootSet& roots, HiddenReferences* hidden, CollectionRecord& record) {
+  cycle.marker().startLastPass(hidden);
+  record.pinnedObjects = Collection(cycle.marker(), blocks, handles, finalization, true).run(roots);
+  cycle.end();
+  record.generation = kMaxGeneration;
+  record.survivedBytes = spaces->sizes.total();
+  policy.afterCycle();
 }
 
 void HeapState::collectAll(const RootSet& roots, HiddenReferences* hidden, bool isExhaustive,
                            CollectionRecord& record) {
-  Compactor compactor(*spaces, isExhaustive, hidden);
+  cycle.end();
+  Compactor compactor(*spaces, isExhaustive, policy.survivorBytes(), hidden);
   record.pinnedObjects = Collection(compactor, blocks, handles, finalization, true).run(roots);
   record.generation = kMaxGeneration;
   record.survivedBytes = spaces->sizes.total();
@@ -96,7 +121,7 @@ void HeapState::account(CollectionKind kind, CollectionRecord& record) {
   for (size_t level = 0; level <= static_cast<size_t>(kind); ++level) latestIndex[level] = record.index;
   statistics.totalPause += record.pause;
   statistics.last = record;
-  (kind == CollectionKind::Minor ? statistics.lastMinor : statistics.lastFull) = record;
+  (record.generation < kMaxGeneration ? statistics.lastMinor : statistics.lastFull) = record;
 }
 
 Heap::Heap(const HeapOptions& options)
@@ -176,8 +201,8 @@ bool Heap::setLimit(size_t bytes) {
 std::optional<CollectionRequest> Heap::addMemoryPressure(size_t bytes) {
   const std::lock_guard guard(state_->lock);
   state_->policy.addExternal(bytes);
-  if (!state_->policy.isFullDue()) return std::nullopt;
-  return state_->request(CollectionKind::Full);
+  const auto due = state_->policy.dueBefore(Placement::Pinned, 0, 0);
+  return due ? std::optional(state_->request(*due)) : std::nullopt;
 }
 
 void Heap::removeMemoryPressure(size_t bytes) {

@@ -29,6 +29,8 @@ bool Mapping::makeWritable(size_t offset, size_t size) {
   return mprotect(begin_ + offset, size, PROT_READ | PROT_WRITE) == 0;
 }
 
+void Mapping::populate(size_t offset, size_t size) const { madvise(begin_ + offset, size, MADV_POPULATE_WRITE); }
+
 void Mapping::discard(size_t offset, size_t size) {
   // The kernel refuses for locked memory, and callers rely on the zeroes.
   if (madvise(begin_ + offset, size, MADV_DONTNEED) != 0) std::memset(begin_ + offset, 0, size);

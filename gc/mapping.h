@@ -27,6 +27,8 @@ class Mapping {
   }
 
   [[nodiscard]] bool makeWritable(size_t offset, size_t size);
+  // Takes the page faults now. Changes no byte, so other threads may use the range. Needs Linux 5.14 to do anything.
+  void populate(size_t offset, size_t size) const;
   // Gives the pages back to the system; they read as zero again.
   void discard(size_t offset, size_t size);
 

@@ -27,6 +27,12 @@ class RootSet final : private RootVisitor {
     }
   }
 
+  // After a collection has updated the slots.
+  void reload(Blocks& blocks) {
+    for (Root& root : roots_) root.value = static_cast<std::byte*>(*root.slot);
+    resolve(blocks);
+  }
+
   [[nodiscard]] const std::vector<Root>& all() const { return roots_; }
 
  private:

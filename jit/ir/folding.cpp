@@ -278,8 +278,8 @@ Value* foldAccess(Builder& builder, Value& value) {
       }
       return value.constant == 0 && base->kind == value.kind ? base : &value;
     case Op::MarkCard:
-      // Constant objects are never young.
-      if (value.stored()->op == Op::Constant && value.stored()->kind == Kind::Ref) return nullptr;
+      // Only null needs no card. A constant object is old, but may be unmarked and outlive the code that names it.
+      if (value.stored()->isNumber(0) && value.stored()->kind == Kind::Ref) return nullptr;
       return base->op == Op::SlotAddress ? nullptr : &value;
     case Op::Load:
       if (isNonNull(base)) value.flags |= Value::kCannotFault;

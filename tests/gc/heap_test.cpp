@@ -156,6 +156,14 @@ TEST(Limits, RunningOutOfMemoryIsAResultAndPasses) {
   }
 }
 
+TEST(Limits, GarbageInANearlyFullHeapNeedsOnlyMinorCollections) {
+  World world({.limitBytes = 16 * kMegabyte});
+  world.root(world.make(kBytes, 0, 15 * kMegabyte));
+  for (int age = 0; age < 2; ++age) world.collect(Full);
+  for (int i = 0; i < 10'000; ++i) ASSERT_NE(world.make(kBytes, 0, 1000), nullptr);
+  EXPECT_EQ(world.heap.statistics().collections[kMaxGeneration], 2U);
+}
+
 TEST(Limits, AnImpossibleSizeIsRefusedWithoutCollecting) {
   World world({.limitBytes = 64 * kMegabyte});
   EXPECT_TRUE(world.heap.allocate(world.buffer, kEntries, 0xFFFFFFFF).isOutOfMemory());

@@ -67,6 +67,8 @@ class Program final : public RootSource {
     collect(CollectionKind::Exhaustive);
   }
 
+  [[nodiscard]] int cycles() const { return cycles_; }
+
   void enumerateRoots(RootVisitor& visitor) override {
     for (int repeat = 0; repeat < 2; ++repeat) {
       for (ModelRoot& root : roots_) {
@@ -270,7 +272,8 @@ class Program final : public RootSource {
     const std::vector<bool> kept = reachable(true);
     const auto pins = pinnedNow();
     heap_.collect(kind, *this);
-    const bool isExact = heap_.statistics().last.generation == kMaxGeneration;
+    const bool isExact = kind != CollectionKind::Minor;
+    if (!isExact && heap_.statistics().last.generation == kMaxGeneration) ++cycles_;
 
     for (const Id id : known_) objects_[id].address = nullptr;
     known_.clear();
@@ -292,24 +295,32 @@ class Program final : public RootSource {
   std::array<AllocationBuffer, 3> buffers_;
   Heap heap_;
   std::mt19937 random_;
+  int cycles_ = 0;
   std::vector<ModelObject> objects_{1};
   std::vector<Id> known_;
   std::array<ModelRoot, 100> roots_;
   std::array<ModelHandle, 60> handles_;
 };
 
-void runPrograms(const HeapOptions& options) {
+// Returns how many marking cycles were completed.
+int runPrograms(const HeapOptions& options) {
+  int cycles = 0;
   for (unsigned seed = 1; seed <= 3; ++seed) {
     SCOPED_TRACE(seed);
-    Program(seed, options).run(30'000);
+    Program program(seed, options);
+    program.run(30'000);
+    cycles += program.cycles();
   }
+  return cycles;
 }
 
 TEST(RandomPrograms, AgreeWithTheModel) { runPrograms({.verify = true}); }
 TEST(RandomPrograms, AgreeWithTheModelWhenOnlyRootsIndexYoungBlocks) { runPrograms({}); }
-TEST(RandomPrograms, AgreeWithTheModelInATinyNursery) { runPrograms({.nurseryBytes = 1, .verify = true}); }
+TEST(RandomPrograms, AgreeWithTheModelInATinyNurseryWhileAThreadMarks) {
+  EXPECT_GT(runPrograms({.nurseryBytes = 1, .verify = true}), 0);
+}
 TEST(RandomPrograms, AgreeWithTheModelNearTheLimit) { runPrograms({.limitBytes = 10 * kMegabyte, .verify = true}); }
-TEST(RandomPrograms, AgreeWithTheModelUnderStress) { runPrograms({.stress = true, .verify = true}); }
+TEST(RandomPrograms, AgreeWithTheModelUnderStress) { EXPECT_GT(runPrograms({.stress = true, .verify = true}), 0); }
 
 }  // namespace
 }  // namespace cilbridge::gc::testing

@@ -49,7 +49,7 @@ class World : public RootSource {
 
   Object*& root(Object* object = nullptr) { return roots.emplace_back(object); }
   void store(Slot slot, Object* value) const { heap.cardTable().store(slot, value); }
-  void collect(CollectionKind kind) { heap.collect(kind, *this); }
+  void collect(CollectionKind kind) { heap.collect(kind, *this, hidden); }
 
   void enumerateRoots(RootVisitor& visitor) override {
     for (Object*& object : roots) visitor.visit(Slot(&object));
@@ -60,6 +60,7 @@ class World : public RootSource {
   AllocationBuffer buffer;
   std::deque<Object*> roots;
   std::function<void(RootVisitor&)> moreRoots;
+  HiddenReferences* hidden = nullptr;
 };
 
 }  // namespace cilbridge::gc::testing
