@@ -1,5 +1,7 @@
 #include "runtime/types/loader_lock.h"
 
+#include <xmmintrin.h>
+
 #include <exception>
 #include <optional>
 
@@ -14,6 +16,12 @@ namespace {
 struct RetryRequest {
   std::function<void()> hooks;
 };
+
+// Most holders make one method or signature, which takes less time than to sleep and be woken.
+void awaitRelease(const std::atomic<std::thread::id>& holder) {
+  constexpr int kMaxSpins = 1000;
+  for (int i = 0; i < kMaxSpins && holder.load(std::memory_order_relaxed) != std::thread::id(); i++) _mm_pause();
+}
 
 }  // namespace
 
@@ -42,6 +50,7 @@ bool LoaderLock::attempt(Call call, const void* work) {
   std::optional<RetryRequest> request;
   std::exception_ptr failure;
   std::vector<Assembly*> loaded;
+  awaitRelease(holder_);
   {
     const std::lock_guard hold(mutex_);
     holder_.store(std::this_thread::get_id(), std::memory_order_relaxed);
