@@ -26,6 +26,27 @@ void checkFrameworkVersion(const FrameworkReference& reference, const Framework&
               configPath);
 }
 
+std::vector<std::string> packageFoldersOf(const Application& application, const std::string& name) {
+  std::vector<std::string> named = application.config.additionalProbingPaths;
+  if (const auto development = findEntry(application.directory, name + ".runtimeconfig.dev.json")) {
+    const std::vector<std::string> more = readRuntimeConfig(*development).additionalProbingPaths;
+    named.insert(named.end(), more.begin(), more.end());
+  }
+  std::vector<std::string> folders = application.policy.privatePaths();
+  if (auto usual = findEntry(application.directory, "packages")) folders.push_back(std::move(*usual));
+  for (const std::string& folder : named) folders.push_back(locate(application.directory, folder));
+  return folders;
+}
+
+std::string locateAsset(const Application& application, const Asset& asset) {
+  std::string deployed = locate(application.directory, asset.path);
+  if (asset.packagePath.empty() || isFile(deployed)) return deployed;
+  for (const std::string& folder : application.packageFolders) {
+    if (std::string path = locate(folder, asset.packagePath); isFile(path)) return path;
+  }
+  return deployed;
+}
+
 }  // namespace
 
 Application Application::read(const std::string& path) {
@@ -39,6 +60,14 @@ Application Application::read(const std::string& path) {
   application.depsPath = findEntry(application.directory, name + ".deps.json").value_or("");
   if (!application.configPath.empty()) application.config = readRuntimeConfig(application.configPath);
   if (!application.depsPath.empty()) application.dependencies = readDependencies(application.depsPath);
+  if (const auto policy = findEntry(application.directory, std::string(fileNameOf(application.path)) + ".config")) {
+    application.policy = BindingPolicy::read(*policy);
+  }
+  application.packageFolders = packageFoldersOf(application, name);
+  Dependencies& listed = application.dependencies;
+  for (std::vector<Asset>* assets : {&listed.assemblies, &listed.nativeLibraries, &listed.satellites}) {
+    for (Asset& asset : *assets) asset.path = locateAsset(application, asset);
+  }
   return application;
 }
 

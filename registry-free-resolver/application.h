@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "registry-free-resolver/binding_policy.h"
 #include "registry-free-resolver/framework.h"
 #include "registry-free-resolver/manifests.h"
 
@@ -15,7 +16,9 @@ struct Application {
   std::string configPath;  // empty if there is no such file
   std::string depsPath;    // likewise
   RuntimeConfig config;
-  Dependencies dependencies;
+  Dependencies dependencies;  // with absolute paths: to the deployed copy, or failing that into a package folder
+  BindingPolicy policy;
+  std::vector<std::string> packageFolders;
 
   // Throws FileNotFound, or FileLoad for a malformed manifest.
   static Application read(const std::string& path);

@@ -44,13 +44,8 @@ void AssemblyCatalog::addFiles(const std::string& directory, bool isFramework) {
   }
 }
 
-void AssemblyCatalog::addAssets(const std::string& directory, const std::vector<Asset>& assets) {
-  for (const Asset& asset : assets) {
-    std::string path = joinPath(directory, asset.path);
-    // A folder copied from Windows may spell a file otherwise than its manifest does.
-    if (!isFile(path)) path = findEntry(parentOf(path), fileNameOf(path)).value_or(path);
-    offer({std::move(path), false, asset.fileVersion});
-  }
+void AssemblyCatalog::addAssets(const std::vector<Asset>& assets) {
+  for (const Asset& asset : assets) offer({asset.path, false, asset.fileVersion});
 }
 
 void AssemblyCatalog::force(const std::string& path) { entries_[catalogKey(path)] = {path}; }

@@ -24,7 +24,7 @@ class AssemblyCatalog {
   void addFramework(const Framework& framework);
   // For an application without a deps.json.
   void addFolder(const std::string& directory);
-  void addAssets(const std::string& directory, const std::vector<Asset>& assets);
+  void addAssets(const std::vector<Asset>& assets);
   // Wins whatever its version.
   void force(const std::string& path);
 

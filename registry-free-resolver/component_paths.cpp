@@ -10,10 +10,10 @@ namespace cilbridge::resolver {
 namespace {
 
 // The folders that lie `levels` above the assets, each once.
-std::vector<std::string> foldersAbove(const std::string& directory, const std::vector<Asset>& assets, int levels) {
+std::vector<std::string> foldersAbove(const std::vector<Asset>& assets, int levels) {
   std::vector<std::string> folders;
   for (const Asset& asset : assets) {
-    std::string path = joinPath(directory, asset.path);
+    std::string path = asset.path;
     if (!isFile(path)) continue;
     for (int level = 0; level < levels; ++level) path = parentOf(path);
     if (std::find(folders.begin(), folders.end(), path) == folders.end()) folders.push_back(std::move(path));
@@ -32,9 +32,9 @@ ComponentPaths ComponentPaths::read(const std::string& mainAssembly) {
     catalog.addFolder(directory);
     paths.nativeDirectories = paths.resourceRoots = {directory};
   } else {
-    catalog.addAssets(directory, component.dependencies.assemblies);
-    paths.nativeDirectories = foldersAbove(directory, component.dependencies.nativeLibraries, 1);
-    paths.resourceRoots = foldersAbove(directory, component.dependencies.satellites, 2);
+    catalog.addAssets(component.dependencies.assemblies);
+    paths.nativeDirectories = foldersAbove(component.dependencies.nativeLibraries, 1);
+    paths.resourceRoots = foldersAbove(component.dependencies.satellites, 2);
   }
   catalog.force(component.path);
   paths.assemblies = catalog.paths();

@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -33,6 +34,18 @@ std::optional<std::string> findEntry(const std::string& directory, std::string_v
                          [name](const std::string& each) { return equalsIgnoringCase(each, name); });
   }
   return match == names.end() ? std::nullopt : std::optional(joinPath(directory, *match));
+}
+
+std::string locate(const std::string& directory, std::string_view path) {
+  std::string result = path.starts_with('/') ? "/" : directory;
+  while (!path.empty()) {
+    const std::string_view part = path.substr(0, path.find_first_of("/\\"));
+    path.remove_prefix(std::min(part.size() + 1, path.size()));
+    if (part.empty() || part == ".") continue;
+    const std::string exact = joinPath(result, part);
+    result = ::access(exact.c_str(), F_OK) == 0 ? exact : findEntry(result, part).value_or(exact);
+  }
+  return result;
 }
 
 std::optional<std::string> realPath(const std::string& path) {

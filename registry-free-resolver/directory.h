@@ -14,6 +14,10 @@ std::vector<std::string> listDirectory(const std::string& directory);
 // The name is compared with the folder's entries, so it cannot lead out of the folder.
 std::optional<std::string> findEntry(const std::string& directory, std::string_view name);
 
+// A path from a configuration file, taken from `directory` unless it is absolute. As such a file may come from Windows,
+// backslashes separate too, and each part matches in any case. A part that does not exist stays as it is written.
+std::string locate(const std::string& directory, std::string_view path);
+
 // Absolute, with links resolved. Nothing if there is no such file.
 std::optional<std::string> realPath(const std::string& path);
 bool isFile(const std::string& path);

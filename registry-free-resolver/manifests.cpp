@@ -1,7 +1,6 @@
 #include "registry-free-resolver/manifests.h"
 
 #include <algorithm>
-#include <array>
 #include <nlohmann/json.hpp>
 
 #include "metadata/assembly_name.h"
@@ -9,14 +8,13 @@
 #include "metadata/text.h"
 #include "registry-free-resolver/directory.h"
 #include "registry-free-resolver/json_text.h"
+#include "registry-free-resolver/package_folders.h"
 
 namespace cilbridge::resolver {
 namespace {
 
 using Json = nlohmann::json;
 
-// The runtime identifiers whose assets run here, best first.
-constexpr std::array<std::string_view, 5> kCompatibleRids = {"linux-x64", "linux", "unix-x64", "unix", "any"};
 // NuGet's way to say that a package has nothing for a platform.
 constexpr std::string_view kPlaceholderAsset = "_._";
 
@@ -79,7 +77,8 @@ std::string withForwardSlashes(std::string path) {
 // Reads the assets of one library of a deps.json.
 class LibraryReader {
  public:
-  LibraryReader(const JsonFile& file, const Json& library) : file_(file), library_(library) {}
+  LibraryReader(const JsonFile& file, const Json& library, std::string package)
+      : file_(file), library_(library), package_(std::move(package)) {}
 
   // `type` is "runtime" or "native". Assets for a runtime identifier replace the portable ones, and keep their
   // folders when deployed.
@@ -88,14 +87,14 @@ class LibraryReader {
       if (addForRid(type, rid, assets)) return;
     }
     for (const auto& entry : file_.object(library_, type).items()) {
-      add(std::string(fileNameOf(withForwardSlashes(entry.key()))), entry.value(), assets);
+      add(std::string(fileNameOf(withForwardSlashes(entry.key()))), entry.key(), entry.value(), assets);
     }
   }
 
   void addSatellites(std::vector<Asset>& assets) const {
     for (const auto& entry : file_.object(library_, "resources").items()) {
       const std::string path = withForwardSlashes(entry.key());
-      add(joinPath(fileNameOf(parentOf(path)), fileNameOf(path)), entry.value(), assets);
+      add(joinPath(fileNameOf(parentOf(path)), fileNameOf(path)), path, entry.value(), assets);
     }
   }
 
@@ -105,21 +104,24 @@ class LibraryReader {
     for (const auto& entry : file_.object(library_, "runtimeTargets").items()) {
       if (file_.text(entry.value(), "rid") != rid || !equalsIgnoringCase(file_.text(entry.value(), "assetType"), type))
         continue;
-      add(withForwardSlashes(entry.key()), entry.value(), assets);
+      add(withForwardSlashes(entry.key()), entry.key(), entry.value(), assets);
       found = true;
     }
     return found;
   }
 
-  void add(const std::string& usualPath, const Json& properties, std::vector<Asset>& assets) const {
+  void add(const std::string& usualPath, const std::string& pathInPackage, const Json& properties,
+           std::vector<Asset>& assets) const {
     if (fileNameOf(usualPath) == kPlaceholderAsset) return;
     const std::string localPath = withForwardSlashes(file_.text(properties, "localPath"));
     assets.push_back({localPath.empty() ? usualPath : localPath,
-                      metadata::parseVersion(file_.text(properties, "fileVersion")).value_or(metadata::Version())});
+                      metadata::parseVersion(file_.text(properties, "fileVersion")).value_or(metadata::Version()),
+                      package_.empty() ? "" : joinPath(package_, pathInPackage)});
   }
 
   const JsonFile& file_;
   const Json& library_;
+  std::string package_;  // ID/VERSION
 };
 
 const Json& runtimeTargetOf(const JsonFile& file) {
@@ -154,6 +156,10 @@ RuntimeConfig readRuntimeConfig(const std::string& path) {
     config.properties.emplace_back(entry.key(),
                                    entry.value().is_string() ? entry.value().get<std::string>() : entry.value().dump());
   }
+  for (const Json& folder : file.array(options, "additionalProbingPaths")) {
+    if (!folder.is_string()) file.reject("\"additionalProbingPaths\" holds something other than a string");
+    config.additionalProbingPaths.push_back(folder.get<std::string>());
+  }
   return config;
 }
 
@@ -162,9 +168,9 @@ Dependencies readDependencies(const std::string& path) {
   const Json& descriptions = file.object(file.root(), "libraries");
   Dependencies dependencies;
   for (const auto& entry : runtimeTargetOf(file).items()) {
-    // A self-contained application's copy of a framework.
-    if (file.text(file.object(descriptions, entry.key()), "type") == "runtimepack") continue;
-    const LibraryReader library(file, entry.value());
+    const std::string type = file.text(file.object(descriptions, entry.key()), "type");
+    if (type == "runtimepack") continue;  // a self-contained application's copy of a framework
+    const LibraryReader library(file, entry.value(), type == "package" ? entry.key() : "");
     library.addCode("runtime", dependencies.assemblies);
     library.addCode("native", dependencies.nativeLibraries);
     library.addSatellites(dependencies.satellites);

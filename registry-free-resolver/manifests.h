@@ -19,11 +19,13 @@ struct FrameworkReference {
 struct RuntimeConfig {
   std::vector<FrameworkReference> frameworks;
   std::vector<std::pair<std::string, std::string>> properties;
+  std::vector<std::string> additionalProbingPaths;
 };
 
 struct Asset {
   std::string path;  // where it is deployed, relative to the application's folder
   metadata::Version fileVersion;
+  std::string packagePath;  // where it lies in a folder of packages; empty if it comes from no package
 };
 
 // What App.deps.json lists for this platform.

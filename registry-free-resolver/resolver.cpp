@@ -1,19 +1,21 @@
 #include "registry-free-resolver/resolver.h"
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "metadata/text.h"
 #include "registry-free-resolver/application.h"
 #include "registry-free-resolver/assembly_catalog.h"
+#include "registry-free-resolver/candidates.h"
 #include "registry-free-resolver/directory.h"
 #include "registry-free-resolver/native_probing.h"
+#include "registry-free-resolver/package_folders.h"
 
 namespace cilbridge::resolver {
 namespace {
 
 using metadata::AssemblyName;
-
-constexpr std::string_view kNoSuchFile = "no such file";
 
 void addOnce(std::vector<std::string>& list, const std::string& item) {
   if (!item.empty() && std::find(list.begin(), list.end(), item) == list.end()) list.push_back(item);
@@ -32,43 +34,13 @@ std::string directoryList(const std::vector<std::string>& directories) {
   return text;
 }
 
-// Empty if `found` will do. As on .NET, the public key plays no part.
-std::string mismatchOf(const AssemblyName& found, const AssemblyName& wanted) {
-  if (!equalsIgnoringCase(found.name, wanted.name)) return "it is the assembly " + found.name;
-  if (!equalsIgnoringCase(found.culture, wanted.culture)) {
-    return "its culture is " + (found.culture.empty() ? "neutral" : found.culture);
-  }
-  if (wanted.version && found.version && !satisfies(*found.version, *wanted.version)) {
-    return fmt::format("it is version {}, older than {}", toString(*found.version), toString(*wanted.version));
-  }
-  return {};
+void append(std::vector<std::string>& list, const std::vector<std::string>& more) {
+  list.insert(list.end(), more.begin(), more.end());
 }
 
-// Completes the resolution, or adds why the file was refused.
-bool tryCandidate(const std::string& path, const AssemblyName& wanted, Resolution& resolution) {
-  std::string refusal;
-  try {
-    std::unique_ptr<metadata::Image> image = metadata::Image::open(path);
-    refusal = mismatchOf(AssemblyName::ofAssembly(*image), wanted);
-    if (refusal.empty()) {
-      resolution.path = path;
-      resolution.image = std::move(image);
-      return true;
-    }
-  } catch (const Error& error) {
-    refusal = error.kind() == ErrorKind::FileNotFound ? kNoSuchFile : error.what();
-    if (refusal.starts_with(path + ": ")) refusal.erase(0, (path + ": ").size());
-    if (error.kind() != ErrorKind::FileNotFound) resolution.failureKind = error.kind();
-  }
-  resolution.attempts.push_back({path, std::move(refusal)});
-  return false;
-}
-
-std::string describeFailure(const Resolution& resolution, std::string_view requester) {
-  std::string text = "cannot find assembly " + resolution.wanted;
-  if (!requester.empty()) text += fmt::format(", needed by {}", requester);
-  for (const Attempt& attempt : resolution.attempts) text += fmt::format("\n  {}: {}", attempt.path, attempt.reason);
-  return text;
+// A file that is not there keeps its place in the list, so that a failure can name it.
+std::string entryOrGuess(const std::string& directory, const std::string& name) {
+  return findEntry(directory, name).value_or(joinPath(directory, name));
 }
 
 }  // namespace
@@ -80,9 +52,13 @@ struct Resolver::State {
   void listDirectories();
   Properties standardProperties() const;
   void checkConfigProperties() const;
+  void unifyVersions();
 
-  void resolveNeutral(const AssemblyName& wanted, Resolution& resolution) const;
-  void explainAbsence(const std::string& fileName, Resolution& resolution) const;
+  void resolveNeutral(const AssemblyName& asked, Resolution& resolution) const;
+  AssemblyName applyPolicy(const AssemblyName& asked, Resolution& resolution) const;
+  bool searchPrivateFiles(const AssemblyName& wanted, const AssemblyCatalog::Entry* entry,
+                          Resolution& resolution) const;
+  void explainAbsence(const std::string& name, Resolution& resolution) const;
   void resolveSatellite(const AssemblyName& wanted, Resolution& resolution) const;
 
   Application application;
@@ -90,20 +66,26 @@ struct Resolver::State {
   AssemblyCatalog catalog;
   std::vector<std::string> nativeDirectories;
   std::vector<std::string> resourceRoots;
+  std::map<std::string, metadata::Version> unifiedVersions;  // by the name in lower case
+  bool isComponent;
 };
 
 Resolver::State::State(const ResolverOptions& options)
     : application(options.applicationPath.empty() ? Application() : Application::read(options.applicationPath)),
-      frameworks(application.selectFrameworks(options.frameworkSearch)) {
+      frameworks(application.selectFrameworks(options.frameworkSearch)),
+      isComponent(options.isComponent) {
+  const BindingPolicy& policy = application.policy;
+  if (isComponent && !policy.fault().empty()) throw Error(ErrorKind::FileLoad, policy.fault(), policy.path());
   fillCatalog(options.runtimeAssemblies);
   listDirectories();
   checkConfigProperties();
+  if (!application.packageFolders.empty()) unifyVersions();
 }
 
 void Resolver::State::fillCatalog(const std::vector<std::string>& runtimeAssemblies) {
   std::for_each(frameworks.rbegin(), frameworks.rend(), [this](const Framework& each) { catalog.addFramework(each); });
   if (!application.depsPath.empty()) {
-    catalog.addAssets(application.directory, application.dependencies.assemblies);
+    catalog.addAssets(application.dependencies.assemblies);
   } else if (!application.directory.empty()) {
     catalog.addFolder(application.directory);
   }
@@ -116,15 +98,16 @@ void Resolver::State::fillCatalog(const std::vector<std::string>& runtimeAssembl
 
 void Resolver::State::listDirectories() {
   for (const Asset& library : application.dependencies.nativeLibraries) {
-    addOnce(nativeDirectories, parentOf(joinPath(application.directory, library.path)));
+    addOnce(nativeDirectories, parentOf(library.path));
   }
   if (application.depsPath.empty()) addOnce(nativeDirectories, application.directory);
   for (const Framework& framework : frameworks) addOnce(nativeDirectories, framework.directory);
 
   addOnce(resourceRoots, application.directory);
   for (const Asset& satellite : application.dependencies.satellites) {
-    addOnce(resourceRoots, parentOf(parentOf(joinPath(application.directory, satellite.path))));
+    addOnce(resourceRoots, parentOf(parentOf(satellite.path)));
   }
+  for (const std::string& folder : application.policy.privatePaths()) addOnce(resourceRoots, folder);
 }
 
 Properties Resolver::State::standardProperties() const {
@@ -158,26 +141,88 @@ void Resolver::State::checkConfigProperties() const {
   }
 }
 
-void Resolver::State::resolveNeutral(const AssemblyName& wanted, Resolution& resolution) const {
-  const AssemblyCatalog::Entry* entry = catalog.find(wanted.name);
-  if (entry == nullptr) {
-    explainAbsence(wanted.name + ".dll", resolution);
-    return;
+// A context holds one version of a name. So where there is a choice, every reference gets the highest version that any
+// needs, whichever of them comes first.
+void Resolver::State::unifyVersions() {
+  std::set<std::string> seen = {application.path};
+  std::vector<std::unique_ptr<metadata::Image>> pending;
+  pending.push_back(metadata::Image::open(application.path));
+  while (!pending.empty()) {
+    const std::unique_ptr<metadata::Image> image = std::move(pending.back());
+    pending.pop_back();
+    for (const metadata::Token reference : image->rows(metadata::Table::AssemblyRef)) {
+      const AssemblyName wanted = AssemblyName::ofReference(*image, reference);
+      Resolution resolution;
+      resolveNeutral(wanted, resolution);
+      if (!resolution.found() || resolution.isFramework || !seen.insert(resolution.path).second) continue;
+      metadata::Version& unified = unifiedVersions[toLowerAscii(wanted.name)];
+      unified = std::max(unified, resolution.image->assembly().version);
+      pending.push_back(std::move(resolution.image));
+    }
   }
-  if (tryCandidate(entry->path, wanted, resolution)) resolution.isFramework = entry->isFramework;
-  if (!entry->passedOver.empty()) resolution.attempts.push_back({entry->passedOver, "passed over for " + entry->path});
 }
 
-void Resolver::State::explainAbsence(const std::string& fileName, Resolution& resolution) const {
+void Resolver::State::resolveNeutral(const AssemblyName& asked, Resolution& resolution) const {
+  const AssemblyCatalog::Entry* entry = catalog.find(asked.name);
+  // The framework stands in for its forerunners, which had other keys and needed redirects.
+  if (entry != nullptr && entry->isFramework && takeFile(entry->path, asked, KeyCheck::Skipped, resolution)) {
+    resolution.isFramework = true;
+    return;
+  }
+  if (entry == nullptr) explainAbsence(asked.name, resolution);
+  if (searchPrivateFiles(applyPolicy(asked, resolution), entry, resolution) || entry == nullptr) return;
+
+  if (!entry->passedOver.empty()) resolution.addAttempt({entry->passedOver, "passed over for " + entry->path});
+  if (isComponent || !takeFile(entry->path, asked, KeyCheck::Skipped, resolution)) return;
+  for (const Attempt& attempt : resolution.attempts) {
+    if (attempt.path == entry->path) resolution.waiver = attempt.reason;
+  }
+}
+
+AssemblyName Resolver::State::applyPolicy(const AssemblyName& asked, Resolution& resolution) const {
+  AssemblyName wanted = asked;
+  resolution.redirectedTo = application.policy.redirect(asked);
+  const auto unified = unifiedVersions.find(toLowerAscii(asked.name));
+  if (resolution.redirectedTo) {
+    wanted.version = resolution.redirectedTo;
+  } else if (unified != unifiedVersions.end() && (!asked.version || satisfies(unified->second, *asked.version))) {
+    wanted.version = unified->second;
+  }
+  return wanted;
+}
+
+bool Resolver::State::searchPrivateFiles(const AssemblyName& wanted, const AssemblyCatalog::Entry* entry,
+                                         Resolution& resolution) const {
+  const std::string fileName = wanted.name + ".dll";
+  std::vector<std::string> files = application.policy.codeBases(wanted);
+  if (entry != nullptr && !entry->isFramework) files.push_back(entry->path);
+  for (const std::string& folder : application.policy.privatePaths()) {
+    files.push_back(entryOrGuess(folder, fileName));
+    if (const auto own = findEntry(folder, wanted.name)) files.push_back(entryOrGuess(*own, fileName));
+  }
+  if (!resolution.redirectedTo && takeFirst(files, wanted, resolution)) return true;
+
+  // A redirect names the version to use, so that one wins wherever it lies.
+  if (!resolution.redirectedTo) files.clear();
+  for (const std::string& folder : application.packageFolders) {
+    const std::vector<std::string> versions = findInPackages(folder, wanted.name);
+    if (versions.empty()) resolution.addAttempt({folder, "no package here has " + fileName + " for this runtime"});
+    append(files, versions);
+  }
+  return wanted.version ? takeClosest(files, wanted, resolution) : takeFirst(files, wanted, resolution);
+}
+
+void Resolver::State::explainAbsence(const std::string& name, Resolution& resolution) const {
+  const std::string fileName = name + ".dll";
   if (!application.directory.empty()) {
     const std::optional<std::string> file = findEntry(application.directory, fileName);
-    const std::string whyUnused = application.depsPath.empty() ? "it was not there when the application started"
+    const std::string whyUnused = application.depsPath.empty() ? "it was not there when the folder was read"
                                                                : "it is not listed in " + application.depsPath;
-    resolution.attempts.push_back(
+    resolution.addAttempt(
         {file.value_or(joinPath(application.directory, fileName)), file ? whyUnused : std::string(kNoSuchFile)});
   }
   for (const Framework& framework : frameworks) {
-    resolution.attempts.push_back({joinPath(framework.directory, fileName), std::string(kNoSuchFile)});
+    resolution.addAttempt({joinPath(framework.directory, fileName), std::string(kNoSuchFile)});
   }
 }
 
@@ -190,11 +235,22 @@ void Resolver::State::resolveSatellite(const AssemblyName& wanted, Resolution& r
     const std::optional<std::string> folder = findEntry(root, wanted.culture);
     const std::optional<std::string> file = folder ? findEntry(*folder, fileName) : std::nullopt;
     if (!file) {
-      resolution.attempts.push_back({joinPath(joinPath(root, wanted.culture), fileName), std::string(kNoSuchFile)});
-    } else if (tryCandidate(*file, wanted, resolution)) {
+      resolution.addAttempt({joinPath(joinPath(root, wanted.culture), fileName), std::string(kNoSuchFile)});
+    } else if (takeFile(*file, wanted, isComponent ? KeyCheck::Made : KeyCheck::Skipped, resolution)) {
       return;
     }
   }
+}
+
+void Resolution::addAttempt(Attempt attempt) {
+  const auto isSamePlace = [&](const Attempt& known) { return known.path == attempt.path; };
+  if (std::none_of(attempts.begin(), attempts.end(), isSamePlace)) attempts.push_back(std::move(attempt));
+}
+
+Error Resolution::error() const {
+  std::string text = failure;
+  for (const Attempt& attempt : attempts) text += fmt::format("\n  {}: {}", attempt.path, attempt.reason);
+  return {failureKind, text, wanted};
 }
 
 Resolver::Resolver(const ResolverOptions& options) : state_(std::make_unique<State>(options)) {}
@@ -204,6 +260,7 @@ const std::string& Resolver::applicationPath() const { return state_->applicatio
 const std::string& Resolver::applicationDirectory() const { return state_->application.directory; }
 const Framework& Resolver::coreFramework() const { return state_->frameworks.back(); }
 const std::vector<Framework>& Resolver::frameworks() const { return state_->frameworks; }
+const std::string& Resolver::policyFault() const { return state_->application.policy.fault(); }
 std::string Resolver::coreLibPath() const { return joinPath(coreFramework().directory, kCoreLibFileName); }
 
 Resolution Resolver::resolve(const AssemblyName& wanted, std::string_view requester) const {
@@ -214,7 +271,14 @@ Resolution Resolver::resolve(const AssemblyName& wanted, std::string_view reques
   } else {
     state_->resolveSatellite(wanted, resolution);
   }
-  if (!resolution.found()) resolution.failure = describeFailure(resolution, requester);
+  if (resolution.found()) return resolution;
+  resolution.failure = "cannot find assembly " + resolution.wanted;
+  if (!requester.empty()) resolution.failure += fmt::format(", needed by {}", requester);
+  if (resolution.redirectedTo) {
+    resolution.failure += fmt::format(" and redirected to version {} by {}", toString(*resolution.redirectedTo),
+                                      state_->application.policy.path());
+  }
+  if (!policyFault().empty()) resolution.failure += "\n  " + policyFault();
   return resolution;
 }
 
@@ -222,6 +286,7 @@ std::vector<std::string> Resolver::nativeLibraryCandidates(std::string_view name
                                                            std::string_view assemblyDirectory) const {
   std::vector<std::string> directories = state_->nativeDirectories;
   addOnce(directories, realPath(std::string(assemblyDirectory)).value_or(""));
+  if (!state_->application.packageFolders.empty()) append(directories, nativeDirectoriesOfPackage(assemblyDirectory));
   return nativeProbingOrder(name, directories);
 }
 

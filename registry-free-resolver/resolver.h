@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -27,15 +28,18 @@ struct Resolution {
   std::string path;                        // empty on failure
   std::unique_ptr<metadata::Image> image;  // the file, opened to check its identity; the caller may take it
   bool isFramework = false;
-  std::vector<Attempt> attempts;  // what was refused on the way
+  std::vector<Attempt> attempts;                  // what was refused on the way
+  std::optional<metadata::Version> redirectedTo;  // by a <bindingRedirect>
+  std::string waiver;  // what is wrong with the file, if it was taken only because `dotnet` would take it
 
   // On failure. The kind is FileNotFound, or BadImage or FileLoad if a candidate was corrupt or unreadable.
   ErrorKind failureKind = ErrorKind::FileNotFound;
-  std::string failure;  // who asked, for what, and each attempt
+  std::string failure;  // who asked, and for what
   std::string wanted;   // the display name
 
   bool found() const { return !path.empty(); }
-  Error error() const { return {failureKind, failure, wanted}; }
+  void addAttempt(Attempt attempt);  // unless the path has one
+  Error error() const;               // the failure, and a line for each attempt
 };
 
 struct ResolverOptions {
@@ -44,13 +48,16 @@ struct ResolverOptions {
   FrameworkSearch frameworkSearch = FrameworkSearch::fromEnvironment();
   // Assemblies that the runtime itself supplies, such as Cilbridge.dll. They win over an application's copy.
   std::vector<std::string> runtimeAssemblies;
+  // `dotnet` heeds neither public keys nor redirects. So that what runs there runs here, its choice of file is an
+  // application's last resort. A component has none.
+  bool isComponent = false;
 };
 
-// Finds the files of one application from its folder, App.runtimeconfig.json, App.deps.json and the frameworks.
+// Finds the files of one application from its folder, the configuration files there and the frameworks.
 // Immutable, so any thread may use it.
 class Resolver {
  public:
-  // Throws Error if the application or a framework is missing or unsupported, or a JSON file is malformed.
+  // Throws Error if the application or a framework is missing or unsupported, or a configuration file is malformed.
   explicit Resolver(const ResolverOptions& options);
   Resolver(const Resolver&) = delete;
   Resolver& operator=(const Resolver&) = delete;
@@ -61,6 +68,8 @@ class Resolver {
   const Framework& coreFramework() const;
   const std::vector<Framework>& frameworks() const;  // the core framework is last
   std::string coreLibPath() const;
+  // What is wrong with App.dll.config, or empty. `dotnet` does not read that file, so only a component is refused.
+  const std::string& policyFault() const;
 
   // Names and cultures are compared without case. A name with a culture is a satellite assembly.
   // `requester` is who needs it, for the message. Failure is reported in the result, not thrown.

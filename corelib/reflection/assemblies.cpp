@@ -1,4 +1,4 @@
-// RuntimeAssembly: an assembly's identity, its module and its types.
+// RuntimeAssembly: an assembly's identity, its modules and its types.
 
 #include <string>
 #include <vector>
@@ -115,7 +115,7 @@ void getReferencedAssemblies(Thread& thread, QCallAssembly handle, ObjectHandleO
   }));
 }
 
-// An assembly has one module.
+// Modules.
 
 Object* getManifestModule(Thread& thread, Object* assembly) {
   return vm::runtimeModuleOf(thread, vm::assemblyOfMirror(assembly).manifestModule());
@@ -128,23 +128,21 @@ void getManifestModuleSlow(Thread& thread, ObjectHandleOnStack assembly, ObjectH
 void getModuleByName(Thread& thread, QCallAssembly handle, const char16_t* name, ObjectHandleOnStack result) {
   if (name == nullptr) vm::throwArgument(thread, "ArgumentNullException", "name");
   if (*name == 0) throwFromResource(thread, "System.ArgumentException", "Argument_EmptyFileName");
-  if (equalsIgnoringCase(toUtf8(name), manifestOf(handle).module().name)) {
-    result.set(vm::runtimeModuleOf(thread, handle.assembly->manifestModule()));
-  }
+  if (types::Module* module = handle.assembly->findModule(toUtf8(name)))
+    result.set(vm::runtimeModuleOf(thread, *module));
 }
 
 void getModules(Thread& thread, QCallAssembly handle, Bool /*loadIfNotFound*/, Bool /*getResourceModules*/,
                 ObjectHandleOnStack result) {
-  Object* module = vm::runtimeModuleOf(thread, handle.assembly->manifestModule());
-  result.set(makeReferenceArray(thread, vm::typeOf(module), 1, [&](size_t /*index*/) { return module; }));
+  const std::vector<types::Module*> modules = handle.assembly->modules();
+  result.set(makeReferenceArray(thread, thread.types().coreType("System.Reflection", "RuntimeModule"), modules.size(),
+                                [&](size_t i) { return vm::runtimeModuleOf(thread, *modules[i]); }));
 }
 
 // Contents.
 
 void getEntryPoint(Thread& thread, QCallAssembly handle, ObjectHandleOnStack result) {
-  const Token token = manifestOf(handle).entryPoint();
-  if (token.isNil() || token.table() != Table::MethodDef) return;
-  result.set(vm::methodHandleObjectOf(thread, handle.assembly->manifestModule().resolveMethod(token)));
+  if (types::Method* main = handle.assembly->entryPoint()) result.set(vm::methodHandleObjectOf(thread, *main));
 }
 
 std::string utf8Of(const char* text) { return text; }
@@ -173,9 +171,10 @@ bool isExported(const metadata::Image& image, Token typeDef) {
 
 void getExportedTypes(Thread& thread, QCallAssembly handle, ObjectHandleOnStack result) {
   std::vector<Type*> exported;
-  for (const Token token : manifestOf(handle).rows(Table::TypeDef)) {
-    if (isExported(manifestOf(handle), token))
-      exported.push_back(&handle.assembly->manifestModule().resolveType(token));
+  for (types::Module* module : handle.assembly->modules()) {
+    for (const Token token : module->image().rows(Table::TypeDef)) {
+      if (isExported(module->image(), token)) exported.push_back(&module->resolveType(token));
+    }
   }
   result.set(makeTypeArray(thread, exported, TypeArray::OfType));
 }

@@ -6,6 +6,7 @@
 #include "corelib/reflection/load_contexts.h"
 #include "corelib/reflection/subjects.h"
 #include "corelib/reflection/support.h"
+#include "metadata/attributes.h"
 #include "metadata/image.h"
 #include "metadata/text.h"
 
@@ -52,13 +53,31 @@ std::optional<FoundResource> locateResource(Thread& thread, Assembly& assembly, 
   return followResource(raiseResolveEvent(thread, "ResourceResolve", &assembly, name), name);
 }
 
-// As on .NET, a resource in a separate file is listed but not opened.
+bool isLinkedFile(const FoundResource& found) {
+  if (found.file.isNil()) return false;
+  const uint32_t flags = found.assembly.manifestModule().image().file(found.file).flags;
+  return (flags & metadata::FileAttributes::kContainsNoMetadata) != 0;
+}
+
+metadata::Blob bytesOfResource(const FoundResource& found) {
+  const metadata::Image& manifest = found.assembly.manifestModule().image();
+  if (found.file.isNil()) return manifest.resourceData(found.token);
+  if (isLinkedFile(found)) return found.assembly.contentOf(found.file);
+  const metadata::Image& module = found.assembly.moduleIn(found.file).image();
+  const std::string_view name = manifest.manifestResource(found.token).name;
+  const Token own = module.findResource(name);
+  if (own.isNil()) metadata::failBadImage(module.path(), fmt::format("it lacks the resource {}", name));
+  return module.resourceData(own);
+}
+
 const uint8_t* getResource(Thread& thread, QCallAssembly handle, const char16_t* name, uint32_t* length) {
+  static constexpr uint8_t kEmptyResource = 0;  // null would mean that there is none
   const std::optional<FoundResource> found = locateResource(thread, *handle.assembly, name);
-  if (!found || !found->file.isNil()) return nullptr;
-  const metadata::Blob bytes = found->assembly.manifestModule().image().resourceData(found->token);
+  if (!found) return nullptr;
+  const metadata::Blob bytes = bytesOfResource(*found);
+  if (bytes.size() > UINT32_MAX) fail(ErrorKind::NotSupported, "A linked resource must be smaller than 4 GiB.");
   *length = static_cast<uint32_t>(bytes.size());
-  return bytes.data();
+  return bytes.empty() ? &kEmptyResource : bytes.data();
 }
 
 int32_t getManifestResourceInfo(Thread& thread, QCallAssembly handle, const char16_t* name,
@@ -72,7 +91,7 @@ int32_t getManifestResourceInfo(Thread& thread, QCallAssembly handle, const char
   }
   if (found->file.isNil()) return location | kEmbeddedResource | kInManifestFile;
   fileName.set(vm::makeString(thread, found->assembly.manifestModule().image().file(found->file).name));
-  return location;
+  return isLinkedFile(*found) ? location : location | kEmbeddedResource;
 }
 
 void getManifestResourceNames(Thread& thread, QCallAssembly handle, ObjectHandleOnStack result) {

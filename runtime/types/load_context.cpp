@@ -20,6 +20,7 @@ struct LoadContext::Bindings {
   std::vector<Assembly*> loaded;
   std::map<std::string, Assembly*> bySimpleName;  // those loaded here
   std::map<std::string, Assembly*> byReference;   // what the hooks chose, wherever it is loaded
+  std::unique_ptr<const resolver::Resolver> component;
 
   std::mutex dependenciesMutex;  // the rest is under the loader lock
   std::vector<LoadContext*> dependencies;
@@ -55,6 +56,12 @@ Error bindingToCollectible(const AssemblyName& wanted) {
           name};
 }
 
+Error bothFailures(resolver::Resolution& own, const resolver::Resolution& ofDefault) {
+  if (own.failure.empty()) return ofDefault.error();
+  for (const resolver::Attempt& attempt : ofDefault.attempts) own.addAttempt(attempt);
+  return own.error();
+}
+
 bool isFrameworkFile(const resolver::Resolver& resolver, std::string_view path) {
   const std::string_view directory = path.substr(0, path.rfind('/'));
   const auto& frameworks = resolver.frameworks();
@@ -88,6 +95,24 @@ std::vector<LoadContext*> LoadContext::dependencies() const {
   return bindings_->dependencies;
 }
 
+void LoadContext::resolveAsComponent(const std::string& mainAssembly) {
+  auto component = std::make_unique<const resolver::Resolver>(resolver::ResolverOptions{
+      .applicationPath = mainAssembly,
+      .frameworkSearch = {.explicitPath = system_.resolver().coreFramework().directory},
+      .isComponent = true,
+  });
+  system_.lock().run([&] {
+    if (isDefault() || bindings_->component) fail(ErrorKind::Argument, "The context {} has its files already.", name_);
+    bindings_->component = std::move(component);
+  });
+}
+
+const resolver::Resolver& LoadContext::resolver() const {
+  const resolver::Resolver* own = nullptr;
+  system_.lock().run([&] { own = bindings_->component.get(); });
+  return own != nullptr ? *own : system_.resolver();
+}
+
 Assembly& LoadContext::bind(const AssemblyName& wanted, Assembly* requester) {
   if (equalsIgnoringCase(wanted.name, resolver::kCoreLibName)) return system_.coreLib();
   Assembly* found = nullptr;
@@ -95,10 +120,10 @@ Assembly& LoadContext::bind(const AssemblyName& wanted, Assembly* requester) {
     found = findBound(wanted);
     if (found != nullptr) return;
     const bool hasHooks = hooks() != nullptr;
-    std::exception_ptr failure;
+    resolver::Resolution failure;
     if (isDefault() || !hasHooks) found = system_.defaultContext().bindByResolver(wanted, requester, failure);
     if (found != nullptr) return;
-    if (!hasHooks) std::rethrow_exception(failure);
+    if (!hasHooks) throw failure.error();
     hooks()->beforeBinding(false);
     LoaderLock::retryAfter([this, wanted, requester] { bindThroughHooks(wanted, requester); });
   });
@@ -111,34 +136,38 @@ Assembly* LoadContext::findBound(const AssemblyName& wanted) const {
   return bindings_->byReference.empty() ? nullptr : lookUp(bindings_->byReference, wanted.displayName());
 }
 
-Assembly* LoadContext::bindByResolver(const AssemblyName& wanted, Assembly* requester, std::exception_ptr& failure) {
+// Null leaves the reasons in `failure`, unless it is a component's context that leaves the name to the default one.
+Assembly* LoadContext::bindByResolver(const AssemblyName& wanted, Assembly* requester, resolver::Resolution& failure) {
   if (Assembly* bound = findBound(wanted)) return bound;
   resolver::Resolution resolution =
-      system_.resolver().resolve(wanted, requester != nullptr ? std::string_view(requester->name().name) : "");
+      resolver().resolve(wanted, requester != nullptr ? std::string_view(requester->name().name) : "");
   if (!resolution.found()) {
-    failure = std::make_exception_ptr(resolution.error());
+    failure = std::move(resolution);
     return nullptr;
   }
+  if (!isDefault() && isFrameworkFile(system_.resolver(), resolution.path)) return nullptr;
   if (Assembly* older = lookUp(bindings_->bySimpleName, simpleKey(wanted))) {
     if (older->manifestModule().image().path() == resolution.path) return older;
-    failure = std::make_exception_ptr(conflictWith(*older, wanted));
+    const Error conflict = conflictWith(*older, wanted);
+    failure = {.failureKind = conflict.kind(), .failure = conflict.what(), .wanted = conflict.subject()};
     return nullptr;
   }
   if (BindingHooks* current = hooks()) current->beforeBinding(resolution.isFramework);
-  if (!resolution.image) resolution.image = metadata::Image::open(resolution.path);
   return &adopt(std::move(resolution.image), resolution.isFramework);
 }
 
 void LoadContext::bindThroughHooks(const AssemblyName& wanted, Assembly* requester) {
   BindingHooks* current = hooks();
   if (current == nullptr) return;  // The retry will do without them.
-  std::exception_ptr failure;
+  resolver::Resolution ownFailure;
+  resolver::Resolution defaultFailure;
   Assembly* found = isDefault() ? nullptr : current->load(*this, wanted);
-  if (found == nullptr) {
-    system_.lock().run([&] { found = system_.defaultContext().bindByResolver(wanted, requester, failure); });
-  }
+  system_.lock().run([&] {
+    if (found == nullptr && bindings_->component) found = bindByResolver(wanted, requester, ownFailure);
+    if (found == nullptr) found = system_.defaultContext().bindByResolver(wanted, requester, defaultFailure);
+  });
   if (found == nullptr) found = current->resolveMissing(*this, wanted, requester);
-  if (found == nullptr) std::rethrow_exception(failure);
+  if (found == nullptr) throw bothFailures(ownFailure, defaultFailure);
   if (!isCollectible() && found->loadContext().isCollectible()) throw bindingToCollectible(wanted);
   dependOn(found->loadContext());
   system_.lock().run([&] { bindings_->byReference.emplace(wanted.displayName(), found); });

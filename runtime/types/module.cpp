@@ -124,6 +124,15 @@ std::vector<Assembly*> Module::boundAssemblies() const {
   return bound;
 }
 
+Module& Module::resolveModule(Token moduleRef) {
+  if (isDynamic()) return *this;
+  const std::string_view name = image_->moduleRef(moduleRef).name;
+  Module* module = assembly_.findModule(name);
+  if (module == nullptr)
+    fail(ErrorKind::FileNotFound, "{} lists no module '{}'.", assembly_.name().displayName(), name);
+  return *module;
+}
+
 Type& Module::typeDefinition(Token token) {
   return lockOf(*this).once(entryFor(typeDefs_, token), [&]() -> Type& {
     if (!isFinished(token)) retryWhenFinished(token);
@@ -143,7 +152,11 @@ Type& Module::findReferencedType(Token token) {
     return home.typeDefinition(nested);
   }
   Assembly& assembly = !scope.isNil() && scope.table() == Table::AssemblyRef ? resolveAssembly(scope) : assembly_;
-  Type* type = assembly.findType(row.typeNamespace, row.name);
+  Type* type = nullptr;
+  if (!scope.isNil() && scope.table() != Table::AssemblyRef) {
+    type = (scope.table() == Table::ModuleRef ? resolveModule(scope) : *this).findType(row.typeNamespace, row.name);
+  }
+  if (type == nullptr) type = assembly.findType(row.typeNamespace, row.name);
   if (type == nullptr) failMissingType(assembly, row.typeNamespace, row.name);
   return *type;
 }
@@ -176,7 +189,7 @@ Type& Module::resolveTypeUnchecked(Token token, const GenericContext& context) {
 
 Type& Module::parentOfReference(Token parent, const GenericContext& context, bool& usesContext) {
   if (parent.table() == Table::TypeSpec) return typeSpecification(parent, context, usesContext);
-  return parent.table() == Table::ModuleRef ? globalType() : resolveTypeUnchecked(parent);
+  return parent.table() == Table::ModuleRef ? resolveModule(parent).globalType() : resolveTypeUnchecked(parent);
 }
 
 Member Module::memberReference(Token token, const GenericContext& context, bool& usesContext) {

@@ -11,6 +11,7 @@
 #include "runtime/types/type.h"
 
 namespace cilbridge::metadata {
+class FileBytes;
 class Image;
 struct AssemblyName;
 }  // namespace cilbridge::metadata
@@ -93,6 +94,7 @@ class Module {
   metadata::Token findName(metadata::Table table, metadata::Token enclosing, std::optional<std::string_view> nameSpace,
                            std::string_view name, LetterCase letterCase);
   [[noreturn]] void retryWhenFinished(metadata::Token typeDef);
+  Module& resolveModule(metadata::Token moduleRef);
   Type& typeDefinition(metadata::Token token);
   Type& findReferencedType(metadata::Token token);
   Type& typeSpecification(metadata::Token token, const GenericContext& context, bool& usesContext);
@@ -121,7 +123,16 @@ class Assembly {
   LoadContext& loadContext() const { return context_; }
   Module& manifestModule() const { return *module_; }
   bool isFramework() const { return isFramework_; }  // trusted: not subject to access or constraint checks
-  // Follows forwarders.
+
+  // The other files of the assembly (ECMA-335 II.6.2.3), by their rows in the manifest's File table. They lie beside
+  // the manifest, and are opened when first needed.
+  Module& moduleIn(metadata::Token file);
+  std::span<const uint8_t> contentOf(metadata::Token file);
+  Module* findModule(std::string_view name);  // null if the manifest lists none
+  std::vector<Module*> modules();             // the manifest's first
+
+  Method* entryPoint();  // null in a library
+  // Follows forwarders, and looks in other modules for the types that the manifest exports.
   Type* findType(std::string_view nameSpace, std::string_view name, LetterCase letterCase = LetterCase::Exact);
 
   // The simple names in its InternalsVisibleTo and IgnoresAccessChecksTo attributes.
@@ -136,12 +147,15 @@ class Assembly {
 
  private:
   const Friendships& readFriendships();
+  std::string pathOf(metadata::Token file) const;
 
   LoadContext& context_;
   const metadata::AssemblyName* name_;
   Module* module_ = nullptr;
   bool isFramework_;
   std::atomic<const Friendships*> friendships_{};
+  std::span<std::atomic<Module*>> modulesByFile_;
+  std::span<std::atomic<metadata::FileBytes*>> contentsByFile_;
 };
 
 inline LoadContext& Module::loadContext() const { return assembly_.loadContext(); }

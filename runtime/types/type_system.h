@@ -3,7 +3,6 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
-#include <exception>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -16,7 +15,8 @@
 
 namespace cilbridge::resolver {
 class Resolver;
-}
+struct Resolution;
+}  // namespace cilbridge::resolver
 
 namespace cilbridge::types {
 
@@ -103,6 +103,10 @@ class LoadContext {
   void setHooks(BindingHooks* hooks) { hooks_.store(hooks, std::memory_order_release); }
   BindingHooks* hooks() const { return hooks_.load(std::memory_order_acquire); }
 
+  // Gives the context a component's files. It turns to them after its hooks and before the default context.
+  void resolveAsComponent(const std::string& mainAssembly);
+  const resolver::Resolver& resolver() const;  // the component's, or else the application's
+
   Assembly& bind(const metadata::AssemblyName& wanted, Assembly* requester = nullptr);
   Assembly& loadFile(const std::string& path);
   Assembly& loadBytes(std::vector<uint8_t> bytes);
@@ -125,7 +129,7 @@ class LoadContext {
   void addDependency(LoadContext& other);
 
   Assembly* findBound(const metadata::AssemblyName& wanted) const;
-  Assembly* bindByResolver(const metadata::AssemblyName& wanted, Assembly* requester, std::exception_ptr& failure);
+  Assembly* bindByResolver(const metadata::AssemblyName& wanted, Assembly* requester, resolver::Resolution& failure);
   void bindThroughHooks(const metadata::AssemblyName& wanted, Assembly* requester);
   Assembly& adopt(std::unique_ptr<metadata::Image> image, bool isFramework);
   Assembly& loadImage(std::unique_ptr<metadata::Image> image, bool isFramework);

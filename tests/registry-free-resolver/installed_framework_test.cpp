@@ -186,7 +186,7 @@ TEST(InstalledFramework, EveryAssemblyReadsConsistently) {
   for (const std::string& file : resolver::listDirectory(resolver.coreFramework().directory)) {
     if (!file.ends_with(".dll")) continue;
     const resolver::Resolution resolution = resolver.resolve({std::string(resolver::stemOf(file))});
-    ASSERT_TRUE(resolution.found()) << resolution.failure;
+    ASSERT_TRUE(resolution.found()) << resolution.error().what();
     EXPECT_TRUE(resolution.isFramework);
     EXPECT_EQ(ImageWalker(*resolution.image).countInconsistencies(), 0U) << file;
     ++assemblies;

@@ -6,6 +6,8 @@
 #include <map>
 
 #include "../metadata/test_support.h"
+#include "metadata/text.h"
+#include "registry-free-resolver/config_file.h"
 #include "registry-free-resolver/directory.h"
 #include "registry-free-resolver/json_text.h"
 #include "registry-free-resolver/native_probing.h"
@@ -59,6 +61,22 @@ class ResolverTest : public testing::Test {
   void requireFramework(const std::string& name, const std::string& version) const {
     write("app/App.runtimeconfig.json",
           R"({"runtimeOptions": {"frameworks": [{"name": ")" + name + R"(", "version": ")" + version + "\"}]}}");
+  }
+
+  void writeBinding(const std::string& elements) const {
+    write("app/App.dll.config",
+          "<configuration><runtime><assemblyBinding>\n" + elements + "</assemblyBinding></runtime></configuration>");
+  }
+
+  void writeRule(const std::string& rule) const {
+    writeBinding(R"(<probing privatePath="lib"/><dependentAssembly><assemblyIdentity name="lib" culture="neutral"/>)" +
+                 rule + "</dependentAssembly>");
+  }
+
+  Resolution resolveForComponent(std::string_view name) const {
+    ResolverOptions ofComponent = options();
+    ofComponent.isComponent = true;
+    return Resolver(ofComponent).resolve(AssemblyName::parse(name));
   }
 
   ResolverOptions options() const { return {at("app/App.dll"), {.dotnetRoot = at("dotnet")}}; }
@@ -136,13 +154,13 @@ TEST_F(ResolverTest, WithoutAManifestTheFolderIsSearchedIgnoringCase) {
 
 TEST_F(ResolverTest, AFailureSaysWhoAskedAndWhyEachPlaceWasRefused) {
   writeAssembly("app/Geometry.dll", 1);
-  EXPECT_THAT(resolve("Geometry, Version=2.0.0.0").failure,
+  EXPECT_THAT(resolve("Geometry, Version=2.0.0.0").error().what(),
               testing::AllOf(HasSubstr("needed by Asker.dll"),
                              HasSubstr("app/Geometry.dll: it is version 1.0.0.0, older than 2.0.0.0")));
-  EXPECT_THAT(resolve("Absent").failure,
+  EXPECT_THAT(resolve("Absent").error().what(),
               testing::AllOf(HasSubstr("app/Absent.dll: no such file"), HasSubstr("10.0.3/Absent.dll: no such file")));
   std::filesystem::rename(at("app/Geometry.dll"), at("app/Renamed.dll"));
-  EXPECT_THAT(resolve("Renamed").failure, HasSubstr("it is the assembly Geometry"));
+  EXPECT_THAT(resolve("Renamed").error().what(), HasSubstr("it is the assembly Geometry"));
   write("app/Text.dll", "hello");
   EXPECT_EQ(resolve("Text").error().kind(), ErrorKind::BadImage);
 }
@@ -153,7 +171,7 @@ TEST_F(ResolverTest, AManifestDecidesWhatBelongsToTheApplication) {
   writeAssembly("app/Stray.dll", 1);
   EXPECT_EQ(resolve("Listed").path, at("app/Listed.dll"));
   EXPECT_EQ(resolve("App").path, at("app/App.dll"));
-  EXPECT_THAT(resolve("Stray").failure, HasSubstr("not listed in " + at("app/App.deps.json")));
+  EXPECT_THAT(resolve("Stray").error().what(), HasSubstr("not listed in " + at("app/App.deps.json")));
 }
 
 TEST_F(ResolverTest, TheClosestRuntimeIdentifierReplacesPortableAssets) {
@@ -195,8 +213,104 @@ TEST_F(ResolverTest, FindsSatellitesByCulture) {
   writeAssembly("app/de-CH/App.resources.dll", 1, "de-CH");
   writeAssembly("app/fr/App.resources.dll", 1, "it");
   EXPECT_EQ(resolve("App.resources, Culture=de-ch").path, at("app/de-CH/App.resources.dll"));
-  EXPECT_THAT(resolve("App.resources, Culture=fr").failure, HasSubstr("its culture is it"));
-  EXPECT_THAT(resolve("App.resources, Culture=../app/fr").failure, HasSubstr("no such file"));
+  EXPECT_THAT(resolve("App.resources, Culture=fr").error().what(), HasSubstr("its culture is it"));
+  EXPECT_THAT(resolve("App.resources, Culture=../app/fr").error().what(), HasSubstr("no such file"));
+}
+
+TEST_F(ResolverTest, AWrongKeyIsWaivedOnlyWhereDotnetWouldRun) {
+  writeAssembly("app/Lib.dll", 1);
+  const std::string name = "Lib, PublicKeyToken=0123456789abcdef";
+  EXPECT_EQ(resolve(name).waiver, "its public key token is null, not 0123456789abcdef");
+  EXPECT_FALSE(resolveForComponent(name).found());
+  EXPECT_TRUE(resolveForComponent(name + ", Retargetable=Yes").found());
+  EXPECT_TRUE(resolveForComponent("System.Json, PublicKeyToken=0123456789abcdef").isFramework);
+}
+
+TEST_F(ResolverTest, ARedirectCoversItsRangeAndMayLeadDown) {
+  writeAssembly("app/Lib.dll", 5);
+  writeAssembly("app/lib/Lib/Lib.dll", 2);
+  writeRule(R"(<bindingRedirect oldVersion="1.1 - 3.65535.65535.65535" newVersion="2.0.0.0"/>)");
+  EXPECT_EQ(resolve("Lib, Version=1.0.9.9").path, at("app/Lib.dll"));
+  EXPECT_EQ(resolve("Lib, Version=1.1.0.0").path, at("app/lib/Lib/Lib.dll"));
+  EXPECT_EQ(resolve("Lib, Version=3.9.0.0").path, at("app/lib/Lib/Lib.dll"));
+  EXPECT_EQ(resolve("Lib, Version=4.0.0.0").path, at("app/Lib.dll"));
+}
+
+TEST_F(ResolverTest, AStaleRedirectStopsOnlyAComponent) {
+  writeAssembly("app/Lib.dll", 1);
+  writeRule(R"(<bindingRedirect oldVersion="1.0.0.0" newVersion="2.0.0.0"/>)");
+  EXPECT_EQ(resolve("Lib, Version=1.0.0.0").waiver, "it is version 1.0.0.0, older than 2.0.0.0");
+  EXPECT_THAT(resolveForComponent("Lib, Version=1.0.0.0").failure, HasSubstr("redirected to version 2.0.0.0"));
+}
+
+TEST_F(ResolverTest, ACodeBaseComesFirst) {
+  writeAssembly("app/Lib.dll", 1);
+  writeAssembly("app/far/Lib.dll", 1);
+  writeRule(R"(<codeBase version="1.0.0.0" href="Far\lib.dll"/>)");
+  EXPECT_EQ(resolve("Lib, Version=1.0.0.0").path, at("app/far/Lib.dll"));
+}
+
+TEST_F(ResolverTest, APackageFolderGivesTheClosestVersionForTheBestTarget) {
+  for (const char* target : {"net48", "netstandard2.0", "net6.0", "net9.0-windows", "net11.0"}) {
+    writeAssembly(fmt::format("app/packages/lib/2.0.10/lib/{}/Lib.dll", target), 2);
+  }
+  for (const char* version : {"2.0.9", "2.1.0-beta"}) {
+    writeAssembly(fmt::format("app/packages/lib/{}/lib/net8.0/Lib.dll", version), 2);
+  }
+  writeAssembly("app/packages/Lib.1.0.0/lib/net472/Lib.dll", 1);
+  writeAssembly("app/packages/Lib.1.0.0/lib/net48/Lib.dll", 1);
+  writeAssembly("app/packages/lib/3.0.0/lib/net8.0/Lib.dll", 3);
+  writeAssembly("app/packages/lib/3.0.0/runtimes/unix/lib/net6.0/Lib.dll", 3);
+  write("app/packages/lib/3.0.0/runtimes/linux-x64/native/libz.so", "");
+  EXPECT_EQ(resolve("Lib, Version=1.0.0.0").path, at("app/packages/Lib.1.0.0/lib/net48/Lib.dll"));
+  EXPECT_EQ(resolve("Lib, Version=1.5.0.0").path, at("app/packages/lib/2.0.10/lib/net6.0/Lib.dll"));
+  const std::string newest = at("app/packages/lib/3.0.0/runtimes/unix/lib/net6.0/Lib.dll");
+  EXPECT_EQ(resolve("Lib").path, newest);
+  EXPECT_THAT(Resolver(options()).nativeLibraryCandidates("z", parentOf(newest)),
+              testing::Contains(at("app/packages/lib/3.0.0/runtimes/linux-x64/native/libz.so")));
+  EXPECT_THAT(resolve("Lib, Version=4.0.0.0").error().what(), HasSubstr(newest + ": it is version 3.0.0.0"));
+}
+
+TEST_F(ResolverTest, AManifestPinsAPackageThatIsNotDeployed) {
+  write("app/App.deps.json", R"({"runtimeTarget": "t", "libraries": {"Some.Id/2.0.0": {"type": "package"}},
+      "targets": {"t": {"Some.Id/2.0.0": {"runtime": {"lib/net6.0/Lib.dll": {}}}}}})");
+  write("app/App.runtimeconfig.dev.json",
+        R"({"runtimeOptions": {"additionalProbingPaths": [")" + at("cache") + "\"]}}");
+  writeAssembly("cache/some.id/2.0.0/lib/net6.0/Lib.dll", 2);
+  EXPECT_EQ(resolve("Lib").path, at("cache/some.id/2.0.0/lib/net6.0/Lib.dll"));
+}
+
+TEST_F(ResolverTest, ReadsXmlAsEditorsSaveIt) {
+  writeAssembly("app/€/Lib.dll", 1);
+  const auto binding = [](const std::string& folder) {
+    return "\r\n<!-- c --><c><a:assemblyBinding><a:probing privatePath=' " + folder + " ;'/></a:assemblyBinding></c>";
+  };
+  const std::u16string wide = u"\uFEFF" + toUtf16(binding("€"));
+  for (const std::string& content :
+       {"\xEF\xBB\xBF" + binding("€"), "<?xml version='1.0' encoding='Windows-1252'?>" + binding("\x80"),
+        std::string(reinterpret_cast<const char*>(wide.data()), wide.size() * sizeof(char16_t))}) {
+    write("app/app.DLL.config", content);
+    EXPECT_EQ(resolve("Lib").path, at("app/€/Lib.dll"));
+  }
+  write("app/app.DLL.config", "\xEF\xBB\xBF\r\n");
+  EXPECT_EQ(Resolver(options()).policyFault(), "");
+}
+
+TEST_F(ResolverTest, AMalformedPolicyIsNamedWhenItMatters) {
+  std::string deep;
+  for (size_t i = 0; i < kMaxConfigDepth; ++i) deep += "<a>";
+  const std::map<std::string, std::string> causes = {
+      {"<open>", "mismatched tag"},
+      {deep, "nested more than"},
+      {R"(<bindingRedirect oldVersion="1.x" newVersion="2.0"/>)",
+       "<bindingRedirect> has \"1.x\" where a version belongs"},
+      {"<codeBase/>", "<codeBase> lacks its href"},
+  };
+  for (const auto& [rule, cause] : causes) {
+    writeRule(rule);
+    EXPECT_THAT(resolve("Lib").failure, HasSubstr("App.dll.config: line 2: " + cause));
+    EXPECT_THAT([&] { resolveForComponent("App"); }, failsWith(ErrorKind::FileLoad, cause));
+  }
 }
 
 TEST_F(ResolverTest, ReadsJsonAsEditorsSaveIt) {

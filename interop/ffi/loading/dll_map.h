@@ -21,8 +21,6 @@ class DllMap {
   [[nodiscard]] ImportName apply(const ImportName& declared) const;
 
  private:
-  class Reader;
-
   struct Rule {
     ImportName from;  // a library that starts with "i:" matches in any case; no symbol means all of them
     ImportName to;    // an empty part stays as it is

@@ -22,10 +22,10 @@ SearchPath declaredSearchPath(const metadata::Image& image, metadata::Token pare
 }
 
 struct AssemblyDllMap {
-  AssemblyDllMap(vm::Thread& thread, types::Assembly& assembly) {
+  explicit AssemblyDllMap(types::Assembly& assembly) {
     if (assembly.isFramework()) return;
     map.addConfigOf(assembly.manifestModule().image().path());
-    map.addConfigOf(thread.runtime().resolver().applicationPath());
+    map.addConfigOf(assembly.loadContext().resolver().applicationPath());
   }
 
   DllMap map;
@@ -49,7 +49,7 @@ ImportName importNameOf(vm::Thread& thread, types::Method& import) {
   const ImportName declared{std::string(image.moduleRef(row->importScope).name),
                             std::string(row->importName.empty() ? import.name() : row->importName)};
   types::Assembly& assembly = import.module()->assembly();
-  return vm::extensionsOf(thread, assembly).get<AssemblyDllMap>(thread, assembly).map.apply(declared);
+  return vm::extensionsOf(thread, assembly).get<AssemblyDllMap>(assembly).map.apply(declared);
 }
 
 std::vector<std::string> exactCandidates(vm::Thread& thread, types::Assembly& assembly, std::string_view name,
@@ -57,7 +57,14 @@ std::vector<std::string> exactCandidates(vm::Thread& thread, types::Assembly& as
   const std::string_view path = assembly.manifestModule().image().path();
   const bool searchesBeside = (searchPath.value_or(kSearchAssemblyDirectory) & kSearchAssemblyDirectory) != 0;
   const std::string_view directory = searchesBeside && path.starts_with('/') ? path.substr(0, path.rfind('/')) : "";
-  return thread.runtime().resolver().nativeLibraryCandidates(name, directory);
+  const resolver::Resolver& own = assembly.loadContext().resolver();
+  std::vector<std::string> candidates = own.nativeLibraryCandidates(name, directory);
+  if (&own == &thread.runtime().resolver()) return candidates;
+  for (std::string& ofHost : thread.runtime().resolver().nativeLibraryCandidates(name)) {
+    if (std::find(candidates.begin(), candidates.end(), ofHost) == candidates.end())
+      candidates.push_back(std::move(ofHost));
+  }
+  return candidates;
 }
 
 std::vector<std::string> directoriesOf(const std::vector<std::string>& candidates) {
