@@ -16,6 +16,8 @@ constexpr uint16_t kPe32PlusMagic = 0x20B;
 // Where NumberOfRvaAndSizes lies in the optional header. The directories follow it.
 constexpr size_t kPe32DirectoryCountPosition = 92;
 constexpr size_t kPe32PlusDirectoryCountPosition = 108;
+constexpr size_t kChecksumPosition = 64;
+constexpr size_t kCertificateDirectoryIndex = 4;
 constexpr size_t kDebugDirectoryIndex = 6;
 constexpr size_t kCliDirectoryIndex = 14;
 // The PE format's own limit. It also bounds the search for an RVA.
@@ -124,6 +126,30 @@ void PeFile::readSections(size_t offset, size_t count) {
     sections_.push_back(
         {header.rva, header.virtualSize == 0 ? raw : raw.first(std::min(header.rawSize, header.virtualSize))});
   }
+}
+
+std::vector<uint8_t> PeFile::signedContent() const {
+  const size_t peOffset = readAt<uint32_t>(kPeOffsetPosition, "the MS-DOS header");
+  const auto header = readAt<PeHeader>(peOffset, "the PE header");
+  const size_t optionalOffset = peOffset + sizeof(PeHeader);
+  const size_t tableOffset = optionalOffset + header.optionalHeaderSize;
+  const Blob headers = fileRange(0, tableOffset + header.sectionCount * sizeof(SectionHeader), "the section table");
+  std::vector<uint8_t> content(headers.begin(), headers.end());
+
+  const size_t directories = (isPe32Plus_ ? kPe32PlusDirectoryCountPosition : kPe32DirectoryCountPosition) + 4;
+  std::fill_n(&content[optionalOffset + kChecksumPosition], sizeof(uint32_t), 0);
+  std::fill_n(&content[optionalOffset + directories + kCertificateDirectoryIndex * sizeof(DataDirectory)],
+              sizeof(DataDirectory), 0);
+
+  const Blob signature = bytesOf(cliHeader_.strongNameSignature, "the strong-name signature");
+  for (size_t i = 0; i < header.sectionCount; ++i) {
+    const auto section = readAt<SectionHeader>(tableOffset + i * sizeof(SectionHeader), "the section table");
+    if (section.rawSize == 0) continue;
+    for (const uint8_t& byte : fileRange(section.rawOffset, section.rawSize, "a section")) {
+      if (&byte < signature.data() || &byte >= signature.data() + signature.size()) content.push_back(byte);
+    }
+  }
+  return content;
 }
 
 bool PeFile::isReadyToRun() const {

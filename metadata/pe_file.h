@@ -47,6 +47,9 @@ class PeFile {
   Blob bytesFrom(uint32_t rva, std::string_view what) const;
   Blob bytesOf(DataDirectory range, std::string_view what) const;
 
+  // What a strong name signs: the headers and sections, less the signature and what Authenticode changes later.
+  std::vector<uint8_t> signedContent() const;
+
  private:
   struct Section {
     uint32_t rva;

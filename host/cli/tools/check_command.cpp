@@ -13,6 +13,16 @@ CLI::App& addVerb(CLI::App& app, const ToolVerb& verb) {
   return *app.add_subcommand(std::string(verb.name), std::string(verb.description));
 }
 
+resolver::ResolverOptions installedFramework(const std::string& frameworkPath) {
+  const auto installRoot = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
+  resolver::ResolverOptions options;
+  options.frameworkSearch = resolver::FrameworkSearch::fromEnvironment(frameworkPath, installRoot / "dotnet");
+  if (const auto library = installRoot / "lib" / "Cilbridge.dll"; std::filesystem::exists(library)) {
+    options.runtimeAssemblies.push_back(library);
+  }
+  return options;
+}
+
 CheckCommand::CheckCommand(CLI::App& app, const ToolVerb& verb) : parser_(addVerb(app, verb)) {
   parser_.add_option("PATH", options_.paths, "Assemblies, folders and .nupkg packages")->type_name("");
   parser_.add_option("--format", format_, "text (the default), json or sarif")->type_name("FORMAT");
@@ -28,13 +38,8 @@ findings::Report CheckCommand::check(const findings::Check& check) const {
   if (format_ != "text" && format_ != "json" && format_ != "sarif") {
     fail(ErrorKind::Usage, "--format: '{}' is not text, json or sarif", format_);
   }
-  const auto installRoot = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
   findings::CheckOptions options = options_;
-  options.framework.frameworkSearch =
-      resolver::FrameworkSearch::fromEnvironment(frameworkPath_, installRoot / "dotnet");
-  if (const auto library = installRoot / "lib" / "Cilbridge.dll"; std::filesystem::exists(library)) {
-    options.framework.runtimeAssemblies.push_back(library);
-  }
+  options.framework = installedFramework(frameworkPath_);
   findings::Report report = findings::checkAssemblies(options, check);
   report.command = parser_.get_name();
   return report;

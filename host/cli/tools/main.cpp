@@ -13,6 +13,7 @@ int parseAndExecute(int argc, char** argv) {
   CLI::App app("The commands of cilbridge that run no managed code", "cilbridge");
   app.require_subcommand(1);
   addClsCommand(app, action);
+  addDepsCommand(app, action);
   addInspectCommand(app, action);
   addPinvokeCommand(app, action);
   addVerifyCommand(app, action);

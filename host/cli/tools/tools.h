@@ -16,11 +16,15 @@ using ToolAction = std::function<int()>;
 
 // A file each, called from main.cpp. A checker makes a CheckCommand, and its action is print(check(...)).
 void addClsCommand(CLI::App& app, ToolAction& action);
+void addDepsCommand(CLI::App& app, ToolAction& action);
 void addInspectCommand(CLI::App& app, ToolAction& action);
 void addPinvokeCommand(CLI::App& app, ToolAction& action);
 void addVerifyCommand(CLI::App& app, ToolAction& action);
 
 CLI::App& addVerb(CLI::App& app, const ToolVerb& verb);
+
+// Where `run` would look for the class library, given this --framework, and for Cilbridge.dll.
+resolver::ResolverOptions installedFramework(const std::string& frameworkPath);
 
 // What the commands that report findings share: PATH..., --format, --reference and --framework.
 class CheckCommand {

@@ -1,0 +1,51 @@
+#include <memory>
+
+#include "dependencies/writers.h"
+#include "host/cli/tools/tools.h"
+#include "metadata/error.h"
+
+namespace cilbridge::host {
+namespace {
+
+struct DepsRequest {
+  std::string path;
+  std::string format = "text";
+  std::string frameworkPath;
+  dependencies::Checks checks;
+};
+
+using GraphWriter = std::string (*)(const dependencies::Graph&);
+
+GraphWriter graphWriterFor(const std::string& format) {
+  if (format == "text") return &dependencies::toText;
+  if (format == "json") return &dependencies::toJson;
+  if (format == "dot" || format == "graphviz") return &dependencies::toDot;
+  fail(ErrorKind::Usage, "--format: '{}' is not text, json or dot", format);
+}
+
+int showDependencies(const DepsRequest& request) {
+  if (request.path.empty()) fail(ErrorKind::Usage, "deps needs the PATH of an assembly; see --help");
+  const GraphWriter write = graphWriterFor(request.format);
+  resolver::ResolverOptions options = installedFramework(request.frameworkPath);
+  options.applicationPath = request.path;
+  resolver::Resolver resolver(options);
+  const dependencies::Graph graph = dependencies::buildGraph(resolver, request.checks);
+  writeOutput(write(graph));
+  return graph.errorCount() == 0 ? 0 : 1;
+}
+
+}  // namespace
+
+void addDepsCommand(CLI::App& app, ToolAction& action) {
+  const auto request = std::make_shared<DepsRequest>();
+  CLI::App& parser = addVerb(app, kDepsVerb);
+  parser.add_option("PATH", request->path, "An application's or component's main assembly")->type_name("");
+  parser.add_option("--format", request->format, "text (the default), json, or dot for Graphviz")->type_name("FORMAT");
+  parser.add_flag("--strong-names", request->checks.strongNames, "Check each assembly's strong-name signature");
+  parser.add_flag("--hashes", request->checks.hashes, "Check modules and linked files against their manifest's hashes");
+  parser.add_option("--framework", request->frameworkPath, "The .NET installation to take the class library from")
+      ->type_name("DIR");
+  parser.callback([request, &action] { action = [request] { return showDependencies(*request); }; });
+}
+
+}  // namespace cilbridge::host
