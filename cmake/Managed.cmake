@@ -21,16 +21,18 @@ cilbridge_find_in_sdk(DOTNET_REFERENCE_FOLDER "packs/Microsoft.NETCore.App.Ref/1
 set(cilbridge_dll "${PROJECT_BINARY_DIR}/lib/Cilbridge.dll")
 set(managed_references
     System.Collections System.Collections.Concurrent System.Collections.Immutable System.Collections.NonGeneric
-    System.Linq System.Memory System.ObjectModel System.Runtime System.Runtime.InteropServices System.Runtime.Loader
-    System.Runtime.Numerics System.Runtime.Serialization.Formatters System.Threading)
+    System.ComponentModel.Primitives System.Console System.Diagnostics.Process System.Linq System.Memory
+    System.ObjectModel System.Runtime System.Runtime.InteropServices System.Runtime.Loader System.Runtime.Numerics
+    System.Runtime.Serialization.Formatters System.Threading)
 list(TRANSFORM managed_references REPLACE ".+" "-reference:${DOTNET_REFERENCE_FOLDER}/\\0.dll")
 file(GLOB managed_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/interop/remoting/managed/*.cs")
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 
+# Its entry point is the child process of Isolation.Process.
 add_custom_command(
   OUTPUT "${cilbridge_dll}" "${PROJECT_BINARY_DIR}/lib/Cilbridge.xml"
   COMMAND
-    "${DOTNET_EXECUTABLE}" "${CSHARP_COMPILER}" -nologo -noconfig -target:library -optimize -deterministic
+    "${DOTNET_EXECUTABLE}" "${CSHARP_COMPILER}" -nologo -noconfig -target:exe -optimize -deterministic
     -nullable:enable -warn:9999 -warnaserror "-out:${cilbridge_dll}" "-doc:${PROJECT_BINARY_DIR}/lib/Cilbridge.xml"
     ${managed_references} ${managed_sources}
   DEPENDS ${managed_sources}

@@ -41,20 +41,15 @@ bool canBeMain(types::Method& method) {
 }
 
 types::Method& findMain(types::Assembly& assembly) {
-  types::Module& module = assembly.manifestModule();
-  const metadata::Image& image = module.image();
-  const metadata::Token token = image.entryPoint();
-  if (token.isNil()) fail(ErrorKind::Usage, "{} has no entry point: it is a library, not a program", image.path());
-  if (token.table() != metadata::Table::MethodDef) {
-    fail(ErrorKind::NotSupported, "{}: an entry point in another module is not supported", image.path());
-  }
-  types::Method& main = module.resolveMethod(token);
-  if (!canBeMain(main)) {
+  const std::string& path = assembly.manifestModule().image().path();
+  types::Method* main = assembly.entryPoint();
+  if (main == nullptr) fail(ErrorKind::Usage, "{} has no entry point: it is a library, not a program", path);
+  if (!canBeMain(*main)) {
     fail(ErrorKind::BadImage,
-         "{}: the entry point {} must be static, take nothing or a string[], and return void or int", image.path(),
-         main.displayName());
+         "{}: the entry point {} must be static, take nothing or a string[], and return void or int", path,
+         main->displayName());
   }
-  return main;
+  return *main;
 }
 
 void runMain(vm::Thread& thread, types::Method& main, std::span<const std::string> arguments) {
@@ -98,7 +93,7 @@ void installParts(vm::Runtime& runtime, const Options& options) {
   if (options.verify) requireVerification(runtime);
   corelib::install(runtime);
   remoting::install(runtime);
-  remoting::installComponents(runtime);
+  remoting::installComponents(runtime, options.verify);
   ffi::install(runtime);  // last, since it takes every P/Invoke that the others leave
 }
 

@@ -140,6 +140,14 @@ class Toolchain:
         stamp.write_text(fingerprint)
         return assembly
 
+    def compile_to(self, source, assembly, *options):
+        """Compiles C# or Visual Basic with further options, and returns `assembly`. Nothing is cached."""
+        assembly.parent.mkdir(parents=True, exist_ok=True)
+        outcome = run([*self._compile_command(source, assembly), *options], {"DOTNET_ROOT": str(self.root)})
+        if outcome.status != 0:
+            raise CompileError(outcome.stdout + outcome.stderr)
+        return assembly
+
     def needs_aspnet(self, source):
         return b"using Microsoft.AspNetCore" in source.read_bytes()
 

@@ -2,7 +2,6 @@ using System;
 using System.IO;
 using System.Reflection;
 using System.Runtime.CompilerServices;
-using System.Runtime.InteropServices;
 using System.Threading;
 
 [assembly: InternalsVisibleTo("Cilbridge.Hosting")]
@@ -15,40 +14,47 @@ public enum Isolation
     /// <summary>In this process, with its own statics and its own copies of its dependencies.</summary>
     Context,
 
-    /// <summary>In a child process. Not supported: <see cref="Component.Load"/> refuses it.</summary>
+    /// <summary>In a child process, called as by <see cref="Remote"/>. If it crashes or hangs, the host goes on.</summary>
     Process,
 }
 
 /// <summary>An assembly and the dependencies in its folder, loaded apart from the host and from other components.</summary>
-public sealed class Component : IDisposable
+public abstract class Component : IDisposable
 {
-    // Each round lets one more link of a chain of finalizable objects go.
-    private const int CollectionsPerUnload = 8;
+    private protected Component(string path) => Path = path;
 
-    private readonly string path;
-    private readonly WeakReference watch;
-    private ComponentContext? context;
+    /// <summary>The full path of the main assembly.</summary>
+    public string Path { get; }
 
-    private Component(string path)
-    {
-        this.path = path;
-        context = new ComponentContext(path);
-        watch = new WeakReference(context, trackResurrection: true);
-    }
+    /// <summary>The process that the component runs in.</summary>
+    public abstract int ProcessId { get; }
 
     // For the C API, which has no contract to create through.
-    internal Assembly Main => (context ?? throw new ObjectDisposedException(path)).Main;
+    internal virtual Assembly Main => throw new NotSupportedException($"{Path} is loaded in another process.");
 
     /// <summary>Loads the component whose main assembly is at <paramref name="path"/>. None of its code runs yet.</summary>
     /// <exception cref="FileNotFoundException">There is no such file.</exception>
     /// <exception cref="BadImageFormatException">The file is not an assembly.</exception>
-    public static Component Load(string path, Isolation isolation)
+    /// <exception cref="FileLoadException">One of its configuration files is malformed.</exception>
+    public static Component Load(string path, Isolation isolation) => Load(path, isolation, Timeout.InfiniteTimeSpan);
+
+    /// <inheritdoc cref="Load(string, Isolation)"/>
+    /// <remarks>
+    /// A call into the component that takes longer than <paramref name="callTimeout"/> throws
+    /// <see cref="TimeoutException"/>. That needs <see cref="Isolation.Process"/>.
+    /// </remarks>
+    public static Component Load(string path, Isolation isolation, TimeSpan callTimeout)
     {
         ArgumentException.ThrowIfNullOrEmpty(path);
-        if (isolation != Isolation.Context) throw new NotSupportedException($"Isolation.{isolation} is not supported.");
-        path = Path.GetFullPath(path);
+        path = System.IO.Path.GetFullPath(path);
         if (!File.Exists(path)) throw new FileNotFoundException($"There is no component at {path}.", path);
-        return new Component(path);
+        return isolation switch
+        {
+            Isolation.Context when callTimeout == Timeout.InfiniteTimeSpan => new ComponentInContext(path),
+            Isolation.Context => throw new ArgumentException("Only a call into another process can time out.", nameof(callTimeout)),
+            Isolation.Process => new ComponentInProcess(path, callTimeout),
+            _ => throw new ArgumentOutOfRangeException(nameof(isolation)),
+        };
     }
 
     /// <summary>
@@ -57,49 +63,24 @@ public sealed class Component : IDisposable
     /// </summary>
     /// <param name="typeName">The class's name, with its namespace.</param>
     /// <param name="arguments">For its constructor.</param>
+    /// <exception cref="RemoteConnectionException">The component's process has ended. Load it again.</exception>
     public T Create<T>(string typeName, params object?[] arguments) where T : class
     {
         ArgumentException.ThrowIfNullOrEmpty(typeName);
-        ComponentContext current = context ?? throw new ObjectDisposedException(path);
-        current.Share(typeof(T));
-        Type type = current.Main.GetType(typeName, throwOnError: true)!;
-        if (!type.IsAssignableTo(typeof(T))) throw new InvalidCastException($"{type} in {path} is not a {typeof(T)}.");
-        const BindingFlags Flags = BindingFlags.Public | BindingFlags.Instance | BindingFlags.DoNotWrapExceptions;
-        return (T)Activator.CreateInstance(type, Flags, binder: null, arguments, culture: null)!;
+        ArgumentNullException.ThrowIfNull(arguments);
+        return Instantiate<T>(typeName, arguments);
     }
 
-    /// <summary>Frees the component's code, types and statics now. After a failure it can be called again.</summary>
-    /// <exception cref="ComponentInUseException">Something still refers to the component, which stays usable.</exception>
-    public void Unload()
-    {
-        Dispose();
-        for (int i = 0; i < CollectionsPerUnload && watch.IsAlive; i++)
-        {
-            GC.Collect();
-            GC.WaitForPendingFinalizers();
-        }
-        if (FindHolder() is string holder) throw new ComponentInUseException(path, holder);
-    }
+    /// <summary>Frees the component's code, types and statics now, or ends its process.</summary>
+    /// <exception cref="ComponentInUseException">
+    /// Something in this process still refers to the component. Its objects stay usable, and this can be called again.
+    /// </exception>
+    public abstract void Unload();
 
-    /// <summary>Lets the component go at the first full collection that finds it unused.</summary>
-    [MethodImpl(MethodImplOptions.NoInlining)] // so that no caller's frame holds the context
-    public void Dispose() => Interlocked.Exchange(ref context, null)?.Unload();
+    /// <summary>Ends the component's process, or lets it go at the first full collection that finds it unused.</summary>
+    public abstract void Dispose();
 
-    private string? FindHolder()
-    {
-        GCHandle handle = WeakHandleToContext();
-        try
-        {
-            return ComponentNative.DescribePathTo(GCHandle.ToIntPtr(handle));
-        }
-        finally
-        {
-            handle.Free();
-        }
-    }
-
-    [MethodImpl(MethodImplOptions.NoInlining)]
-    private GCHandle WeakHandleToContext() => GCHandle.Alloc(watch.Target, GCHandleType.WeakTrackResurrection);
+    private protected abstract T Instantiate<T>(string typeName, object?[] arguments) where T : class;
 }
 
 /// <summary>A component could not be unloaded, because something still refers to it.</summary>
@@ -114,10 +95,15 @@ public sealed class ComponentInUseException : InvalidOperationException
     public string Holder { get; }
 }
 
-// cilbridge replaces this body (proxies/components.cpp), so it runs only on other runtimes.
+// cilbridge replaces these bodies (proxies/components.cpp), so they run only on other runtimes.
 internal static class ComponentNative
 {
+    public static void ResolveAsComponent(Assembly main, string path) => throw Native.WrongRuntime();
+
     // Null if the target is dead.
-    public static string? DescribePathTo(nint weakHandle) =>
-        GCHandle.FromIntPtr(weakHandle).Target != null ? "only the cilbridge runtime can say by what" : null;
+    public static string? DescribePathTo(nint weakHandle) => throw Native.WrongRuntime();
+
+    public static bool IsVerifying() => throw Native.WrongRuntime();
+
+    public static void DieWithHost() => throw Native.WrongRuntime();
 }

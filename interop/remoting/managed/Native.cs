@@ -40,6 +40,6 @@ internal static class Native
 
     public static Type? FindException(nint contracts, string assembly, string name) => throw WrongRuntime();
 
-    private static PlatformNotSupportedException WrongRuntime() =>
+    public static PlatformNotSupportedException WrongRuntime() =>
         new("Cilbridge.dll works only on the cilbridge runtime; start this program with 'cilbridge run'.");
 }
