@@ -1,0 +1,6 @@
+using Json = Newtonsoft.Json.JsonConvert;
+
+public class Writer : IWriter
+{
+    public string Write(Order order) => $"{typeof(Json).Assembly.GetName().Version} {Json.SerializeObject(order)}";
+}
