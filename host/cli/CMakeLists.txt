@@ -6,8 +6,6 @@ target_compile_definitions(cilbridge PRIVATE CILBRIDGE_VERSION="${PROJECT_VERSIO
 target_link_libraries(cilbridge PRIVATE host cilbridge_options CLI11::CLI11)
 
 # The commands that run no managed code; see tool_verbs.h.
-pkg_check_modules(dw REQUIRED IMPORTED_TARGET libdw)
-cilbridge_folder(checker interop/checker USES ffi findings LIBRARIES PkgConfig::dw)
 find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
 cilbridge_folder(dependencies dependencies USES ffi LIBRARIES nlohmann_json::nlohmann_json OpenSSL::Crypto)
 file(GLOB tool_sources CONFIGURE_DEPENDS tools/*.cpp)
