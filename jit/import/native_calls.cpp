@@ -1,5 +1,6 @@
 #include "jit/import/native_calls.h"
 
+#include <climits>
 #include <cstring>
 
 #include "jit/import/merge.h"
@@ -73,6 +74,40 @@ bool partsAreEightbytes(types::Type& type, const types::Classification& classifi
          });
 }
 
+// Numbers that share an eightbyte are joined and split in registers: through memory, a wide load would wait for the
+// narrow stores.
+bool partsAreNumbers(types::Type& type) {
+  const std::span<const types::Scalar> parts = type.scalarParts();
+  const auto isNumber = [](const types::Scalar& part) { return part.storage <= Storage::R8; };
+  return !parts.empty() && std::all_of(parts.begin(), parts.end(), isNumber);
+}
+
+int64_t bitOffsetInEightbyte(const types::Scalar& part) { return part.offset % kEightbyte * CHAR_BIT; }
+
+Value* joinEightbyte(Builder& builder, types::Type& type, const Operand& value, int64_t index, Kind kind) {
+  const std::span<const types::Scalar> parts = type.scalarParts();
+  Value* word = builder.int64(0);
+  for (size_t i = 0; i < parts.size(); i++) {
+    if (parts[i].offset / kEightbyte != index) continue;
+    Value* bits = value.values[i];
+    if (isFloat(bits->kind)) bits = builder.reinterpret(bits, bits->kind == Kind::F32 ? Kind::I32 : Kind::I64);
+    if (parts[i].storage == Storage::I1) bits = builder.narrow(bits, Storage::U1);
+    if (parts[i].storage == Storage::I2) bits = builder.narrow(bits, Storage::U2);
+    Value* shift = builder.int32(int32_t(bitOffsetInEightbyte(parts[i])));
+    word = builder.binary(Op::Or, word, builder.binary(Op::Shl, builder.widen(bits, true), shift));
+  }
+  return isFloat(kind) ? builder.reinterpret(word, kind) : word;
+}
+
+Value* splitEightbyte(Builder& builder, Value* word, const types::Scalar& part) {
+  const Kind kind = kindOf(part.storage);
+  if (word->kind == kind) return word;
+  Value* bits = isFloat(word->kind) ? builder.reinterpret(word, Kind::I64) : word;
+  bits = builder.binary(Op::Shr, bits, builder.int32(int32_t(bitOffsetInEightbyte(part))), Value::kUnsigned);
+  bits = builder.emit(Op::Truncate, Kind::I32, {bits});
+  return isFloat(kind) ? builder.reinterpret(bits, kind) : builder.narrow(bits, part.storage);
+}
+
 void passArgument(Context& context, NativeCall& call, types::Type& type, const Operand& argument,
                   const types::NativeArgument& place) {
   const types::Classification& registers = place.registers;
@@ -83,15 +118,21 @@ void passArgument(Context& context, NativeCall& call, types::Type& type, const O
     return;
   }
   Value* copy = nullptr;
-  if (!partsAreEightbytes(type, registers)) {
+  const bool goesAsParts = partsAreEightbytes(type, registers);
+  if (!goesAsParts && !partsAreNumbers(type)) {
     copy = newEightbytes(context, type.size());
     storeValue(context, type, copy, 0, argument);
   }
   for (int64_t i = 0; i < registers.count; i++) {
     const bool isSse = registers.eightbytes[i] == EightbyteClass::Sse;
     const Storage storage = storageOfEightbyte(registers.eightbytes[i]);
-    call.pass(copy != nullptr ? context.builder.load(storage, copy, i * kEightbyte) : argument.values[i],
-              {isSse ? vm::xmmRegister(place.registerIndex[i]) : vm::kIntegerArguments[place.registerIndex[i]]});
+    Value* word = argument.values[i];
+    if (copy != nullptr) {
+      word = context.builder.load(storage, copy, i * kEightbyte);
+    } else if (!goesAsParts) {
+      word = joinEightbyte(context.builder, type, argument, i, kindOf(storage));
+    }
+    call.pass(word, {isSse ? vm::xmmRegister(place.registerIndex[i]) : vm::kIntegerArguments[place.registerIndex[i]]});
   }
 }
 
@@ -109,6 +150,13 @@ void callDirectly(Context& context, NativeCall call, types::Type& returnType,
         comesAsParts ? returnType.scalarParts()[i].storage : storageOfEightbyte(classification.eightbytes[i]);
     const Register reg = isFloat(kindOf(storage)) ? vm::xmmRegister(floats++) : vm::kIntegerResults[integers++];
     received.emplace_back(storage, builder.incoming(kindOf(storage), reg));
+  }
+  if (classification.count != 0 && !comesAsParts && partsAreNumbers(returnType)) {
+    for (const types::Scalar& part : returnType.scalarParts()) {
+      Value* word = received[part.offset / kEightbyte].second;
+      builder.store(part.storage, result, part.offset, splitEightbyte(builder, word, part));
+    }
+    return;
   }
   for (int64_t i = 0; i < classification.count; i++)
     builder.store(received[i].first, result, i * kEightbyte, received[i].second);
