@@ -74,6 +74,7 @@ if(BUILD_TESTING)
   add_test(NAME generated_programs COMMAND Python3::Interpreter "${PROJECT_SOURCE_DIR}/tests/generated_programs.py"
                                            --build .)
   add_test(NAME store COMMAND Python3::Interpreter "${PROJECT_SOURCE_DIR}/tests/jit/store/store_test.py")
+  add_test(NAME without_vectors COMMAND Python3::Interpreter "${PROJECT_SOURCE_DIR}/tests/without_vectors.py" --build .)
   add_executable(compile_framework tests/tools/compile_framework.cpp)
   target_link_libraries(compile_framework PRIVATE host cilbridge_options)
   add_test(NAME compile_framework COMMAND compile_framework 20)

@@ -103,8 +103,9 @@ void findDominators(Graph& graph) {
 
   // Each block owns a range of numbers that holds the ranges of all that it dominates.
   for (Block* block : graph.blocks) block->dominatedCount = 1;
-  for (auto block = graph.blocks.rbegin(); block != graph.blocks.rend(); ++block) {
-    if ((*block)->dominator != nullptr) (*block)->dominator->dominatedCount += (*block)->dominatedCount;
+  for (size_t i = graph.blocks.size(); i-- > 0;) {
+    const Block* block = graph.blocks[i];
+    if (block->dominator != nullptr) block->dominator->dominatedCount += block->dominatedCount;
   }
   std::vector<uint32_t> nextInside(graph.blocks.size());
   uint32_t nextOutside = 0;

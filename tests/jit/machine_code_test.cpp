@@ -19,10 +19,10 @@ class CodeGeneration : public GraphTest {
     build.append(instruction);
   }
 
-  MachineCode generate() {
+  MachineCode generate(bool wantsListing = false) {
     run({removeDeadCode});
     layOutBlocks(graph);
-    return generateCode(graph, true);
+    return generateCode(graph, wantsListing);
   }
 
   void keepAcrossCall(int64_t count) {
@@ -71,19 +71,19 @@ TEST_F(CodeGeneration, ASymbolsAddressIsLeftToARelocation) {
 
 TEST_F(CodeGeneration, AFrameUnderAPageIsNotProbed) {
   keepAcrossCall(500);
-  EXPECT_THAT(generate().listing, Not(HasSubstr("test [rsp]")));
+  EXPECT_THAT(generate(true).listing, Not(HasSubstr("test [rsp]")));
 }
 
 TEST_F(CodeGeneration, AFrameThatSpillsTakePastAPageIsProbed) {
   keepAcrossCall(520);
-  EXPECT_THAT(generate().listing, HasSubstr("test [rsp]"));
+  EXPECT_THAT(generate(true).listing, HasSubstr("test [rsp]"));
 }
 
 TEST_F(CodeGeneration, ALoopWithRegistersToSpareSpillsNothing) {
   countedLoop(build.int32(0), x, 1, [&](Value* i) { build.store(Storage::I4, object, 8, i); });
   returnValue(y);
   run({findDominators, findLoops});
-  EXPECT_THAT(generate().listing, Not(HasSubstr("ptr [rbp")));
+  EXPECT_THAT(generate(true).listing, Not(HasSubstr("ptr [rbp")));
 }
 
 TEST_F(CodeGeneration, UpperHalvesAreClearedBeforeACall) {
@@ -92,7 +92,7 @@ TEST_F(CodeGeneration, UpperHalvesAreClearedBeforeACall) {
   call();
   build.store(Storage::V256, object, 40, vector);
   returnValue(x);
-  EXPECT_THAT(generate().listing, testing::ContainsRegex("vmovups ymmword ptr .rbp.*vzeroupper.*call rax"));
+  EXPECT_THAT(generate(true).listing, testing::ContainsRegex("vmovups ymmword ptr .rbp.*vzeroupper.*call rax"));
 }
 
 }  // namespace
