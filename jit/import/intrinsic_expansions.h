@@ -30,6 +30,7 @@ Expansion reinterpretPointer, addElements, subtractElements, addBytes, subtractB
 Expansion isAddressLess, isAddressGreater, copyValue, copyBlock, initBlock, readValue, writeValue, unbox;
 Expansion exchange, exchangeAdd, compareExchange, memoryBarrier, compilerBarrier;
 Expansion arrayDataReference, stringLength, stringCharacter, spanItem, createSpan, initializeArray, bitCast;
+Expansion allocateString;
 
 // type_intrinsics.cpp
 Expansion methodTable, getType, typeFromHandle, typeEquality, typeInequality, isValueType, isEnum, isPrimitive;

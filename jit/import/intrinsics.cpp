@@ -80,6 +80,7 @@ constexpr Entry kTable[] = {
     {"Single", "ConvertToIntegerNative", convertToInteger},
     {"Single", "MultiplyAddEstimate", multiplyAdd},
     {"Span`1", "get_Item", spanItem},
+    {"String", "FastAllocateString", allocateString},
     {"String", "get_Chars", stringCharacter},
     {"String", "get_Length", stringLength},
     {"StubHelpers", "NextCallReturnAddress", zero},

@@ -2,6 +2,8 @@
 #include "jit/import/boxing.h"
 #include "jit/import/fields.h"
 #include "jit/import/intrinsic_expansions.h"
+#include "jit/import/managed_convention.h"
+#include "jit/import/merge.h"
 #include "jit/import/native_calls.h"
 #include "jit/import/symbols.h"
 #include "jit/import/values.h"
@@ -110,6 +112,23 @@ Result arrayDataReference(const Call& call) {
   builder.nullCheck(call[0]);
   return Operand::scalar(
       builder.indexed(call[0], builder.int64(0), 1, types::object_layout::kVectorData, Value::kElement));
+}
+
+// The runtime's own method sees to a length that it may have to refuse.
+Result allocateString(const Call& call) {
+  constexpr int64_t kLongestInLine = 1 << 16;
+  Context& context = call.context;
+  Builder& builder = call.builder;
+  if (!context.optimizes || call.arguments.size() != 1 || &call.frame.method == &call.method) return {};
+  types::Type& string = call.method.owner();
+  Merge merge(context);
+  Block* usual = beginRarePath(builder, {Condition::GtUn, call[0], builder.int64(kLongestInLine)});
+  merge.arrive(callManaged(context, entrySymbol(context, call.method), call.method.signature(), call.arguments));
+  builder.block = usual;
+  Value* text = builder.emit(Op::NewVector, Kind::Ref, {allocatedTypeSymbol(context, string), call[0]});
+  text->constant = sizeof(char16_t);
+  merge.arrive(Operand::reference(text, &string));
+  return merge.join();
 }
 
 Result stringLength(const Call& call) { return Operand::scalar(loadLength(call.context, call[0])); }

@@ -75,6 +75,7 @@ void emitNew(const Emitter& emitter, const Value& value, const asmjit::Label& do
 
 void emitNewVector(const Emitter& emitter, const Value& value, const asmjit::Label& done) {
   x86::Assembler& a = emitter.a;
+  const auto baseSize = int32_t(value.operand(0)->symbol->as<types::Type>().baseSize);
   const x86::Gp length = emitter.use(value.operand(1));
   HelperCall call = prepareHelperCall(emitter, value, Helper::AllocateVector, value.operands);
   const x86::Gp result = gp(call.result);
@@ -83,7 +84,7 @@ void emitNewVector(const Emitter& emitter, const Value& value, const asmjit::Lab
   a.ja(slow);
   a.mov(result, threadField(offsetof(ThreadContext, allocationCursor)));
   a.imul(x86::r10, length, value.constant);
-  a.lea(x86::r10, x86::ptr(result, x86::r10, 0, layout::kHeaderSize + layout::kVectorData + kObjectAlignment - 1));
+  a.lea(x86::r10, x86::ptr(result, x86::r10, 0, baseSize + kObjectAlignment - 1));
   a.and_(x86::r10, -kObjectAlignment);
   claimAllocation(emitter, value, result, slow);
   a.mov(x86::dword_ptr(result, layout::kLength), length.r32());

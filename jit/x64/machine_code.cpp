@@ -156,7 +156,7 @@ class Generator {
 
   // Moves out of line would cost every iteration a second jump.
   bool repeatsLoopWithMoves(const Block& target) {
-    return target.order <= block_->order && target.isLoopHeader() && !edges_.movesFor(*block_, target).empty();
+    return target.order <= block_->order && !edges_.movesFor(*block_, target).empty();
   }
 
   void emitBranch(Flags flags, const Block* ifSo, const Block* ifNot) {
