@@ -76,6 +76,7 @@ class Image {
   TypeDefRow typeDef(Token token) const;
   FieldRow field(Token token) const;
   MethodDefRow methodDef(Token token) const;
+  uint32_t methodFlags(Token token) const;  // the same row's, without touching the heaps
   ParamRow param(Token token) const;
   InterfaceImplRow interfaceImpl(Token token) const;
   MemberRefRow memberRef(Token token) const;

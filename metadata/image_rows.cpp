@@ -44,6 +44,11 @@ MethodDefRow Image::methodDef(Token token) const {
   return {row.number(), row.number(), row.number(), row.string(), row.blob()};
 }
 
+uint32_t Image::methodFlags(Token token) const {
+  auto row = tables_->row(token, Table::MethodDef);
+  return MethodDefRow{row.number(), row.number(), row.number()}.flags;
+}
+
 ParamRow Image::param(Token token) const {
   auto row = tables_->row(token, Table::Param);
   return {row.number(), row.number(), row.string()};

@@ -15,7 +15,7 @@ from pathlib import Path
 import run_programs
 from toolchain import ROOT, CompileError, Toolchain
 
-SETTINGS = run_programs.SETTINGS | {"no-vectors": ["--no-vectors"]}
+SETTINGS = run_programs.SETTINGS | {"no-vectors": ["--check-ir", "--no-vectors"]}
 METHODS_IN_ASSEMBLY = 100
 INTEGERS = ["sbyte", "byte", "short", "ushort", "int", "uint", "long", "ulong"]
 NUMBERS = [*INTEGERS, "int", "int", "long", "float", "double"]
@@ -250,7 +250,9 @@ def differences(toolchain, bodies, settings):
 
     found = {}
     for setting in settings:
-        outcome = toolchain.run_ours("run", "--check-ir", *SETTINGS[setting], assembly)
+        if setting == "prejit":
+            assert toolchain.run_ours("prejit", assembly).status == 0
+        outcome = toolchain.run_ours("run", *SETTINGS[setting], assembly)
         got = outcome.stdout.splitlines()
         # After a crash, the methods that never ran are not to blame.
         for seed, want, line in zip(bodies, wanted, [*got, outcome.stderr], strict=False):

@@ -222,6 +222,9 @@ Operand callNative(Context& context, Value* target, const types::Signature& sign
       isVoid ? newEightbytes(context, 2 * kEightbyte)
              : newEightbytes(context, std::max<uint32_t>(returnType.size(), 2 * kEightbyte), returnType.pointerSlots());
 
+  if (signature.convention == Convention::Runtime && target->isNumber()) {
+    target = functionSymbol(context, reinterpret_cast<const void*>(target->constant));
+  }
   NativeCall call{.operands = {target}};
   call.plan = {signature.convention, {}, alignUp(layout.stackSize, kStackAlignment), layout.sseRegisters};
   if (layout.returnsInMemory) call.pass(result, {vm::kIntegerArguments[0]});

@@ -9,10 +9,12 @@
 #include "jit/store/references.h"
 #include "jit/store/shelf.h"
 #include "metadata/error.h"
+#include "metadata/il.h"
 #include "metadata/image.h"
 #include "registry-free-resolver/resolver.h"
 #include "runtime/vm/il_source.h"
 #include "runtime/vm/runtime.h"
+#include "runtime/vm/thread.h"
 
 namespace cilbridge::jit {
 
@@ -41,10 +43,26 @@ bool wantsStore(const Options& options) {
          options.dumpIr.empty() && options.dumpAsm.empty();
 }
 
-// The IL that the runtime writes for a method may hold bare addresses.
-bool runsItsOwnIl(vm::Thread& thread, types::Method& method) {
-  return method.hasBody() && vm::ilSourceOf(thread, method).body().code.data() ==
-                                 method.module()->image().methodBody(method.token()).code.data();
+// A stub holds an address as an ldc.i8. Only that of a function, called at once, becomes a relocation.
+bool holdsBareAddress(Blob il) {
+  for (metadata::Instruction at{}; at.next < il.size();) {
+    at = metadata::decodeInstruction(il, at.next);
+    if (at.opcode != metadata::Opcode::LdcI8) continue;
+    const metadata::Instruction conversion = metadata::decodeInstruction(il, at.next);
+    if (conversion.opcode != metadata::Opcode::ConvI ||
+        metadata::decodeInstruction(il, conversion.next).opcode != metadata::Opcode::Calli) {
+      return true;
+    }
+  }
+  return false;
+}
+
+// Outside CoreLib, the IL that the runtime writes for a method may depend on more than its assemblies.
+bool hasSameIlInEveryProcess(vm::Thread& thread, types::Method& method) {
+  if (method.owner().isDelegate()) return false;  // its Invoke has no IL at all
+  const Blob il = vm::ilSourceOf(thread, method).body().code;
+  if (method.hasBody() && il.data() == method.module()->image().methodBody(method.token()).code.data()) return true;
+  return &method.module()->assembly() == &thread.types().coreLib() && !holdsBareAddress(il);
 }
 
 void removeOldFrameworkFiles(const fs::path& folder) {
@@ -107,7 +125,7 @@ MachineCode CodeStore::findOrTranslate(vm::Thread& thread, const ImportRequest& 
   if (std::optional<MachineCode> stored = shelf->find(thread, request)) return std::move(*stored);
 
   MachineCode code = translate(thread, request, options_);
-  if (runsItsOwnIl(thread, request.method)) shelf->add(request, code);
+  if (hasSameIlInEveryProcess(thread, request.method)) shelf->add(request, code);
   return code;
 }
 

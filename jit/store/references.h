@@ -16,7 +16,7 @@ std::vector<types::Assembly*> assembliesMentionedBy(types::Method& method);
 
 class ReferenceWriter : public ByteWriter {
  public:
-  explicit ReferenceWriter(AssemblyTable& assemblies) : assemblies_(assemblies) {}
+  explicit ReferenceWriter(AssemblyTable& assemblies) : assemblies_(assemblies) { bytes.reserve(kUsualSize); }
 
   void writeType(types::Type& type);
   void writeMethod(types::Method& method);
@@ -27,6 +27,8 @@ class ReferenceWriter : public ByteWriter {
   bool isWhole() const { return isWhole_; }
 
  private:
+  static constexpr size_t kUsualSize = 40;
+
   void writeNameable(types::Type& type);
 
   AssemblyTable& assemblies_;

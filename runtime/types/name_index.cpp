@@ -1,6 +1,7 @@
 #include "runtime/types/name_index.h"
 
 #include <bit>
+#include <cstring>
 #include <utility>
 
 #include "metadata/attributes.h"
@@ -15,13 +16,18 @@ namespace {
 
 // Blind to case, so that one table serves both kinds of look-up.
 uint32_t hashOfName(const metadata::TypeName& name, Token enclosing) {
-  constexpr uint32_t kMultiplier = 33;
-  constexpr uint32_t kLowerCaseBit = 0x20;
-  uint32_t hash = enclosing.row();
-  for (const std::string_view part : {enclosing.isNil() ? name.typeNamespace : std::string_view(), name.name}) {
-    for (const char letter : part) hash = hash * kMultiplier + (static_cast<uint8_t>(letter) | kLowerCaseBit);
+  constexpr uint64_t kMultiplier = 0x9E3779B97F4A7C15;
+  constexpr uint64_t kLowerCaseBits = 0x2020202020202020;
+  uint64_t hash = enclosing.row();
+  const auto mix = [&](uint64_t letters) { hash = std::rotl((hash ^ (letters | kLowerCaseBits)) * kMultiplier, 32); };
+  for (std::string_view rest : {enclosing.isNil() ? name.typeNamespace : std::string_view(), name.name}) {
+    for (uint64_t letters = 0; rest.size() >= sizeof letters; rest.remove_prefix(sizeof letters)) {
+      std::memcpy(&letters, rest.data(), sizeof letters);
+      mix(letters);
+    }
+    for (const char letter : rest) mix(static_cast<uint8_t>(letter));
   }
-  return hash;
+  return static_cast<uint32_t>(hash * kMultiplier >> 32);
 }
 
 }  // namespace

@@ -33,7 +33,11 @@ void readStructAttributes(const Type& type, Traits& traits) {
 
 void readMethodNames(const Type& type, Traits& traits) {
   const metadata::Image& image = type.module()->image();
+  // Reading names is much of start-up, and the framework can be trusted to flag its constructors.
+  const bool trustsFlags = type.module()->assembly().isFramework();
+  const uint32_t mayMatter = MethodAttributes::kRtSpecialName | (type.isValueType() ? 0 : MethodAttributes::kVirtual);
   for (const Token token : image.methodsOf(type.token())) {
+    if (trustsFlags && (image.methodFlags(token) & mayMatter) == 0) continue;
     const metadata::MethodDefRow row = image.methodDef(token);
     if ((row.flags & MethodAttributes::kStatic) != 0) {
       if (row.name == ".cctor") traits.typeInitializer = token;

@@ -75,8 +75,8 @@ class VirtualTableBuilder {
 
  private:
   void declare(Token token) {
+    if ((image_.methodFlags(token) & MethodAttributes::kVirtual) == 0) return;
     const metadata::MethodDefRow row = image_.methodDef(token);
-    if ((row.flags & MethodAttributes::kVirtual) == 0) return;
     if ((row.flags & MethodAttributes::kStatic) != 0 && !type_.isInterface()) {
       failBadMethod(type_, row.name, "is static and virtual outside an interface");
     }

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "metadata/error.h"
+#include "metadata/image.h"
 #include "runtime/types/assignability.h"
 #include "runtime/types/virtual_methods.h"
 #include "runtime/vm/calls.h"
@@ -24,8 +25,21 @@ DispatchTable& dispatchTableOf(types::Type& type) {
 
 VirtualSlot* virtualSlotsOf(DispatchTable& table) { return reinterpret_cast<VirtualSlot*>(&table + 1); }
 
+// At least as many as the type has. Most of the framework's types never see a virtual call, and are spared working out
+// what overrides what. For any other type that work also finds its faults.
+size_t slotsToReserveFor(types::Type& type) {
+  if (type.isArray()) return slotsToReserveFor(*type.baseType());
+  if (type.isTypeDesc() || !type.module()->assembly().isFramework()) return types::virtualSlotCount(type);
+  size_t count = type.baseType() != nullptr ? slotsToReserveFor(*type.baseType()) : 0;
+  const metadata::Image& image = type.module()->image();
+  for (const metadata::Token method : image.methodsOf(type.token())) {
+    if ((image.methodFlags(method) & metadata::MethodAttributes::kVirtual) != 0) count++;
+  }
+  return count;
+}
+
 void makeDispatchTable(Thread& thread, types::Type& type) {
-  const size_t slotCount = types::virtualSlotCount(type.load());
+  const size_t slotCount = slotsToReserveFor(type.load());
   const size_t size = sizeof(DispatchTable) + slotCount * sizeof(VirtualSlot);
   auto* table = new (allocateIn(thread, type.loadContext(), size, alignof(DispatchTable))) DispatchTable;
   for (auto& bucket : table->buckets) bucket.store(&kEmptyBucket, std::memory_order_relaxed);
