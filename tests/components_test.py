@@ -154,6 +154,7 @@ class DeployedFolderTest(unittest.TestCase):
         )
 
     def test_deps_finds_what_is_missing(self):
+        (self.folder / "libanswer.so").write_text("/* a linker script */")
         findings = self.findings(self.deploy(".", self.plugin[1], self.library[3]))
         self.assertEqual(set(findings), {"missing-assembly", "missing-member", "missing-native-library"})
         self.assertIn("Contract, Version=0.0.0.0", findings["missing-assembly"])
@@ -245,7 +246,7 @@ class DeployedFolderTest(unittest.TestCase):
             with self.subTest(isolation):
                 lines = self.lines(self.host, str(cycles), isolation, self.component(1))
                 early, late = ([int(number) for number in line.split()] for line in lines)
-                allowances = {"KiB": 4096, "mappings": 24, "threads": 4, "descriptors": 4}
+                allowances = {"KiB": 3072, "mappings": 24, "threads": 4, "descriptors": 4}
                 for (what, allowance), before, after in zip(allowances.items(), early, late, strict=True):
                     self.assertLessEqual(after - before, allowance, f"{what}: {lines}")
 

@@ -79,22 +79,30 @@ static class Host
         if (plugin.Count() != 1 || !plugin.Describe().Text.StartsWith("it uses")) throw new InvalidOperationException();
     }
 
-    // Prints KiB resident, mappings, threads and descriptors, after a fifth of the cycles and after all.
+    // KiB resident, mappings, threads and descriptors.
+    static string Footprint()
+    {
+        GC.Collect();
+        GC.WaitForPendingFinalizers();
+        GC.Collect(GC.MaxGeneration, GCCollectionMode.Aggressive, blocking: true, compacting: true);
+        return string.Join(' ', Environment.WorkingSet >> 10, File.ReadAllLines("/proc/self/maps").Length,
+            Directory.GetDirectories("/proc/self/task").Length, Directory.GetFileSystemEntries("/proc/self/fd").Length);
+    }
+
+    // Prints the footprint after two fifths of the cycles and after all. Taking it has a cost too, the first times.
     static void Cycle(string path, int count)
     {
-        string report = "";
-        for (int i = 1; i <= count; i++)
+        var footprints = new string[5];
+        for (int fifth = 0; fifth < footprints.Length; fifth++)
         {
-            Component component = Load(path);
-            UseOnce(component);
-            component.Unload();
-            if (i != count / 5 && i != count) continue;
-            GC.Collect();
-            GC.WaitForPendingFinalizers();
-            GC.Collect(GC.MaxGeneration, GCCollectionMode.Aggressive, blocking: true, compacting: true);
-            report += string.Join(' ', Environment.WorkingSet >> 10, File.ReadAllLines("/proc/self/maps").Length,
-                Directory.GetDirectories("/proc/self/task").Length, Directory.GetFileSystemEntries("/proc/self/fd").Length) + '\n';
+            for (int i = 0; i < count / footprints.Length; i++)
+            {
+                Component component = Load(path);
+                UseOnce(component);
+                component.Unload();
+            }
+            footprints[fifth] = Footprint();
         }
-        Console.Write(report);
+        Console.WriteLine($"{footprints[1]}\n{footprints[^1]}");
     }
 }
