@@ -18,7 +18,7 @@ struct FrameworkVersion {
   // The patch may be left out.
   static std::optional<FrameworkVersion> parse(std::string_view text);
 
-  auto operator<=>(const FrameworkVersion&) const = default;
+  auto operator<=>(const FrameworkVersion&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
 };
 
 }  // namespace cilbridge::resolver
