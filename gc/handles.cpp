@@ -11,7 +11,7 @@ Handle HandleTable::allocateDependent(Object* target, Object* dependent) {
 }
 
 Handle HandleTable::allocateCounted(Object* target, const uint32_t* count) {
-  const Handle handle = add(HandleKind::WeakTrackResurrection, target, nullptr);
+  Handle handle = add(HandleKind::WeakTrackResurrection, target, nullptr);
   const std::lock_guard lock(mutex_);
   counts_.emplace(&entryOf(handle), count);
   return handle;
