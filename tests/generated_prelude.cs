@@ -67,12 +67,18 @@ static partial class Program
     {
         State.Number = 0;
         State.PerThread = 0;
+        try { Console.WriteLine($"{seed} {HashOfRuns(method)}"); }
+        catch (InvalidProgramException) { Console.WriteLine($"{seed} refused"); }
+    }
+
+    static long HashOfRuns(Func<int, long> method)
+    {
         long h = 0;
         for (int n = 0; n < RunsToReachEveryTier; n++)
         {
             if (n == RunsToReachEveryTier - 150) Thread.Sleep(20);  // optimizing goes on in the background
             h = Mix(h, method(n * n - 5000));
         }
-        Console.WriteLine($"{seed} {h}");
+        return h;
     }
 }

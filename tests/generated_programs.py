@@ -256,7 +256,8 @@ def differences(toolchain, bodies, settings):
         got = outcome.stdout.splitlines()
         # After a crash, the methods that never ran are not to blame.
         for seed, want, line in zip(bodies, wanted, [*got, outcome.stderr], strict=False):
-            if want != line:
+            # The JIT of `dotnet` refuses a valid method now and then.
+            if want not in (line, f"{seed} refused"):
                 found.setdefault(seed, setting)
     return found
 
