@@ -21,9 +21,10 @@ constexpr size_t kKnownArgumentBonus = 40;
 constexpr size_t kGenericBonus = 24;  // type tests fold away
 constexpr size_t kLargestSize = 160;
 constexpr size_t kHotBonus = 64;
+constexpr size_t kLargestPartlyColdSize = 800;
 constexpr size_t kThrowHelperSize = 200;
 
-// In IR values, of the whole method. Past the first only tiny callees and those that ask for it are inlined.
+// In IR values, of the whole method. Past the first only small callees and those that ask for it are inlined.
 constexpr uint32_t kOrdinaryBudget = 6000;
 constexpr uint32_t kTotalBudget = 40000;
 constexpr uint32_t kMaxDepth = 16;
@@ -65,8 +66,9 @@ bool isSlotAddress(const Operand& argument) {
 }
 
 size_t sizeWorthInlining(const Frame& caller, types::Method& callee, std::span<const Operand> arguments) {
-  if (caller.isAboutToThrow() || caller.context.graph.valueCount() > kOrdinaryBudget) return kTinySize;
+  if (caller.isAboutToThrow()) return kTinySize;
   const Heat heat = heatOf(caller);
+  if (caller.context.graph.valueCount() > kOrdinaryBudget) return heat >= Heat::Warm ? kUsualSize : kTinySize;
   if (heat == Heat::Cold)
     return std::any_of(arguments.begin(), arguments.end(), isSlotAddress) ? kUsualSize : kTinySize;
   size_t size = kUsualSize;
@@ -85,12 +87,16 @@ std::optional<Operand> tryInline(Frame& caller, types::Method& callee, std::span
   try {
     const bool isAskedFor = (callee.implAttributes() & MethodImplAttributes::kAggressiveInlining) != 0;
     const metadata::MethodBody& body = source->body();
-    if (!body.clauses.empty() || (!isAskedFor && body.code.size() > sizeWorthInlining(caller, callee, arguments)))
-      return {};
+    const size_t worthwhile = isAskedFor ? SIZE_MAX : sizeWorthInlining(caller, callee, arguments);
+    // In a hot loop, the paths of the callee that never run count for nothing, and it may have loops of its own.
+    const bool isInHotLoop = worthwhile > kUsualSize && caller.isInLoop() && heatOf(caller) == Heat::Hot;
+    const size_t largest = isInHotLoop ? std::max(worthwhile, kLargestPartlyColdSize) : worthwhile;
+    if (!body.clauses.empty() || body.code.size() > largest) return {};
 
     Frame frame(context, callee, *source, &caller);
     const IlScan& scan = frame.scan;
-    if (!scan.returns || scan.hasLocalloc || scan.hasTailCalls || (scan.hasLoops && !isAskedFor)) return {};
+    if (!scan.returns || scan.hasLocalloc || scan.hasTailCalls || sizeThatRuns(frame) > worthwhile) return {};
+    if (scan.hasLoops && !isAskedFor && !isInHotLoop) return {};
     const Operand result = vm::speculate(context.thread, [&] { return importInlinedMethod(frame, arguments); });
     context.builder.position = frame.inlinedAt;
     return result;

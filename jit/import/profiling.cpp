@@ -36,6 +36,14 @@ const Profile* profileOf(const Frame& frame) {
                                                              : nullptr;
 }
 
+bool hasTrustworthyCounts(const Profile& profile) {
+  return !profile.isPartial && profile.blockCounts.front() >= kCallsToTrustCounts;
+}
+
+bool hardlyRuns(const Profile& profile, size_t block) {
+  return profile.blockCounts[block] <= profile.blockCounts.front() / kCallsForEachColdRun;
+}
+
 std::vector<const void*> frequentSamples(const Frame& frame) {
   const Profile* profile = profileOf(frame);
   if (profile == nullptr || !profile->calls.contains(frame.nextOffset) || heatOf(frame) == Heat::Cold) return {};
@@ -74,9 +82,19 @@ Heat heatOf(const Frame& frame) {
 
   const uint32_t calls = profile->blockCounts.front();
   const uint32_t runs = profile->blockCounts[blockIndexOf(frame)];
-  if (profile->isPartial || calls < kCallsToTrustCounts) return runs >= kCallsToTrustCounts ? Heat::Hot : Heat::Unknown;
-  if (runs <= calls / kCallsForEachColdRun) return Heat::Cold;
+  if (!hasTrustworthyCounts(*profile)) return runs >= kCallsToTrustCounts ? Heat::Hot : Heat::Unknown;
+  if (hardlyRuns(*profile, blockIndexOf(frame))) return Heat::Cold;
   return runs >= calls / 4 ? ofCaller : Heat::Warm;
+}
+
+size_t sizeThatRuns(const Frame& frame) {
+  size_t size = frame.source.body().code.size();
+  const Profile* profile = profileOf(frame);
+  if (profile == nullptr || profile->blockCounts.empty() || !hasTrustworthyCounts(*profile)) return size;
+  for (size_t i = 0; i < frame.scan.blocks.size(); i++) {
+    if (hardlyRuns(*profile, i)) size -= frame.scan.blocks[i].end - frame.scan.blocks[i].start;
+  }
+  return size;
 }
 
 void sampleReceiver(Frame& frame, Value* object) {

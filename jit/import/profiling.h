@@ -12,6 +12,7 @@ enum class Heat : uint8_t { Unknown, Cold, Warm, Hot };
 
 void countBlock(Frame& frame);
 Heat heatOf(const Frame& frame);
+size_t sizeThatRuns(const Frame& frame);  // in bytes of IL, of the whole method less its cold blocks
 
 void sampleReceiver(Frame& frame, Value* object);
 void sampleTarget(Frame& frame, Value* code);
