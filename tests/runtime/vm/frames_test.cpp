@@ -31,41 +31,41 @@ asm(R"(
 \name\()End:
   .endm
 
-  FRAME handIdentity
+  FRAME kHandIdentity
   mov rax, rdi
-  RETURN handIdentity
+  RETURN kHandIdentity
 
-  FRAME handLoad
+  FRAME kHandLoad
   mov rax, [rdi + 8]
-  RETURN handLoad
+  RETURN kHandLoad
 
-  FRAME handPoll
+  FRAME kHandPoll
   mov rbx, rdi
   movq xmm14, rsi
   push rax
   call [r15 + POLL]
-handPollReturn:
+kHandPollReturn:
   movq rax, xmm14
   mov [rdx], rax
   mov rax, rbx
-  RETURN handPoll
+  RETURN kHandPoll
 
-  FRAME handThrow
+  FRAME kHandThrow
   mov r10, rdi
   call [r15 + THROW]
-  RETURN handThrow
+  RETURN kHandThrow
 
-  FRAME handRecurse
-  call handRecurse
-  RETURN handRecurse
+  FRAME kHandRecurse
+  call kHandRecurse
+  RETURN kHandRecurse
 
   # (argument, callee, log): calls callee(argument). Its cleanup appends 2 to the log.
-  FRAME handCleanup
+  FRAME kHandCleanup
   mov [rbp - 8], rdx
   call rsi
   leave
   ret
-handCleanupLanding:
+kHandCleanupLanding:
   lea rsp, [rbp - 32]
   mov rcx, [rbp - 8]
   shl qword ptr [rcx], 4
@@ -73,21 +73,21 @@ handCleanupLanding:
   mov r10, rax
   mov r11, rdx
   call [r15 + RESUME_UNWIND]
-  RETURN handCleanup
+  RETURN kHandCleanup
 
   # (argument, second, log, callee, judge): calls callee with the first three, and returns what it catches.
   # Its filter appends 1 to the log, and returns judge(exception).
-  FRAME handCatch
+  FRAME kHandCatch
   mov [rbp - 8], rdx
   mov [rbp - 16], r8
   call rcx
   xor eax, eax
   leave
   ret
-handCatchLanding:
+kHandCatchLanding:
   leave
   ret
-handCatchFilter:
+kHandCatchFilter:
   mov rcx, [rbp - 8]
   shl qword ptr [rcx], 4
   or qword ptr [rcx], 1
@@ -99,15 +99,15 @@ handCatchFilter:
   setnz al
   movzx eax, al
   ret
-handCatchEnd:
+kHandCatchEnd:
 
   .att_syntax
   .popsection
 )");
 
-extern "C" const std::byte handIdentity[], handIdentityEnd[], handLoad[], handLoadEnd[], handPoll[], handPollReturn[],
-    handPollEnd[], handThrow[], handThrowEnd[], handRecurse[], handRecurseEnd[], handCleanup[], handCleanupLanding[],
-    handCleanupEnd[], handCatch[], handCatchLanding[], handCatchFilter[], handCatchEnd[];
+extern "C" const std::byte kHandIdentity[], kHandIdentityEnd[], kHandLoad[], kHandLoadEnd[], kHandPoll[],
+    kHandPollReturn[], kHandPollEnd[], kHandThrow[], kHandThrowEnd[], kHandRecurse[], kHandRecurseEnd[], kHandCleanup[],
+    kHandCleanupLanding[], kHandCleanupEnd[], kHandCatch[], kHandCatchLanding[], kHandCatchFilter[], kHandCatchEnd[];
 
 namespace cilbridge::vm {
 namespace {
@@ -132,7 +132,7 @@ class HandCompiler final : public Compiler {
     if (method.name() == "Invalid") fail(ErrorKind::InvalidProgram, "refused");
     const auto found = routines.find(&method);
     auto code = std::make_unique<CompiledMethod>(found != routines.end() ? found->second
-                                                                         : routine(handIdentity, handIdentityEnd));
+                                                                         : routine(kHandIdentity, kHandIdentityEnd));
     const CodeSpace space = allocateCode(thread, method, code->size);
     std::memcpy(space.writable, code->code, code->size);
     code->code = space.executable;
@@ -168,13 +168,13 @@ class Frames : public VmTest {
     return method;
   }
 
-  types::Method& identity() { return define("Identity", routine(handIdentity, handIdentityEnd)); }
-  types::Method& thrower() { return define("Throw", routine(handThrow, handThrowEnd)); }
-  types::Method& loader() { return define("Load", routine(handLoad, handLoadEnd)); }
+  types::Method& identity() { return define("Identity", routine(kHandIdentity, kHandIdentityEnd)); }
+  types::Method& thrower() { return define("Throw", routine(kHandThrow, kHandThrowEnd)); }
+  types::Method& loader() { return define("Load", routine(kHandLoad, kHandLoadEnd)); }
 
   types::Method& cleaner() {
-    CompiledMethod code = routine(handCleanup, handCleanupEnd);
-    const uint32_t landing = offsetIn(code, handCleanupLanding);
+    CompiledMethod code = routine(kHandCleanup, kHandCleanupEnd);
+    const uint32_t landing = offsetIn(code, kHandCleanupLanding);
     code.clauses = {{HandlerClause::Kind::Cleanup, nullptr, landing, 0, kUnprotected}};
     code.ranges = {{0, 0, 0}, {landing, kUnprotected, 0}};
     return define("Cleanup", code);
@@ -182,9 +182,9 @@ class Frames : public VmTest {
 
   // Null asks for the filter.
   types::Method& catcher(types::Type* type) {
-    CompiledMethod code = routine(handCatch, handCatchEnd);
-    const uint32_t landing = offsetIn(code, handCatchLanding);
-    const uint32_t filter = offsetIn(code, handCatchFilter);
+    CompiledMethod code = routine(kHandCatch, kHandCatchEnd);
+    const uint32_t landing = offsetIn(code, kHandCatchLanding);
+    const uint32_t filter = offsetIn(code, kHandCatchFilter);
     const auto kind = type != nullptr ? HandlerClause::Kind::Catch : HandlerClause::Kind::Filter;
     code.clauses = {{kind, type, landing, filter, kUnprotected}};
     code.ranges = {{0, 0, 0}, {landing, kUnprotected, 0}, {filter, kInFilter, 0}};
@@ -224,8 +224,8 @@ TEST_F(Frames, TheFirstCallUpdatesItsArgumentsAndKeepsErrno) {
 }
 
 TEST_F(Frames, AHelperKeepsRegistersAndUpdatesTheirReferences) {
-  CompiledMethod code = routine(handPoll, handPollEnd);
-  code.safepoints = {{offsetIn(code, handPollReturn), 1U << unsigned(Register::Rbx), 0, 0, 0}};
+  CompiledMethod code = routine(kHandPoll, kHandPollEnd);
+  code.safepoints = {{offsetIn(code, kHandPollReturn), 1U << unsigned(Register::Rbx), 0, 0, 0}};
   types::Method& method = define("Poll", code);
   prepareMethod(thread, method);
   gc::Object* unrooted = text("in rbx");
@@ -309,7 +309,7 @@ TEST_F(FramesDeathTest, AnExceptionAtTheTopLevelAborts) {
 }
 
 TEST_F(FramesDeathTest, StackOverflowIsReportedWithItsFrames) {
-  types::Method& method = define("Recurse", routine(handRecurse, handRecurseEnd));
+  types::Method& method = define("Recurse", routine(kHandRecurse, kHandRecurseEnd));
   EXPECT_EXIT(call(thread, method, nullptr), testing::KilledBySignal(SIGABRT), "Stack overflow\\..*Recurse.*repeated");
 }
 
