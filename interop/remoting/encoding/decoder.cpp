@@ -1,36 +1,6 @@
 #include "interop/remoting/encoding/decoder.h"
 
-#include <cstring>
-
 namespace cilbridge::encoding {
-namespace {
-
-uint32_t upperHalfOf(Word word) { return static_cast<uint32_t>(word >> pointer::kUpperShift); }
-uint32_t farOffsetOf(Word word) { return static_cast<uint32_t>(word) >> pointer::kFarOffsetShift; }
-
-StructSize structSizeOf(Word word) {
-  return {static_cast<uint16_t>(upperHalfOf(word)), static_cast<uint16_t>(word >> pointer::kPointerCountShift)};
-}
-
-}  // namespace
-
-uint64_t Target::words() const {
-  if (kind != Kind::List) return size.words();
-  return width == Width::Composite ? uint64_t{size.words()} * count : wordsFor(width, count);
-}
-
-void Target::getField(Slot slot, void* value) const {
-  const Word field =
-      slot.offset / kWordBits < size.dataWords ? start[slot.offset / kWordBits] >> slot.offset % kWordBits : 0;
-  switch (slot.width) {
-    case Width::Bit: *static_cast<bool*>(value) = (field & 1) != 0; break;
-    case Width::Byte: std::memcpy(value, &field, sizeof(uint8_t)); break;
-    case Width::TwoBytes: std::memcpy(value, &field, sizeof(uint16_t)); break;
-    case Width::FourBytes: std::memcpy(value, &field, sizeof(uint32_t)); break;
-    default: std::memcpy(value, &field, sizeof(uint64_t));
-  }
-}
-
 Decoder::Decoder(Segment framed) : words_(framed) {
   if (framed.empty()) failData("the message is empty");
   const auto entry = [&](size_t index) {
@@ -62,53 +32,38 @@ Pointer Decoder::pointerAt(const void* address) const {
   return {};
 }
 
-const Word* Decoder::locate(uint32_t segment, int64_t offset, uint64_t words) const {
-  if (segment >= segments_.size() || offset < 0 || static_cast<uint64_t>(offset) + words > segments_[segment].size()) {
-    failData("a pointer leads out of the message");
-  }
-  return segments_[segment].data() + offset;
-}
-
-Target Decoder::follow(Pointer from) const {
-  if (from.isNull()) return {};
-  if ((*from.word & pointer::kKindMask) == pointer::kFar) {
+Target Decoder::followOther(Pointer from) const {
+  if (from.isFar()) {
     const bool isDouble = (*from.word & pointer::kDoubleFarFlag) != 0;
-    const uint32_t segment = upperHalfOf(*from.word);
-    const Word* pad = locate(segment, farOffsetOf(*from.word), isDouble ? 2 : 1);
-    if (isDouble) return describe(pad[1], upperHalfOf(pad[0]), farOffsetOf(pad[0]));
+    const uint32_t segment = pointer::upperHalfOf(*from.word);
+    const Word* pad = locate(segment, pointer::farOffsetOf(*from.word), isDouble ? 2 : 1);
+    if (isDouble) return describe(pad[1], pointer::upperHalfOf(pad[0]), pointer::farOffsetOf(pad[0]));
     from = {pad, segment};
     if (from.isNull()) return {};
   }
-  const int64_t next = from.word + 1 - segments_[from.segment].data();
-  return describe(*from.word, from.segment, next + (static_cast<int32_t>(*from.word) >> pointer::kKindBits));
+  return describe(*from.word, from.segment, offsetOf(from));
 }
 
 Target Decoder::describe(Word description, uint32_t segment, int64_t offset) const {
   Target target{.segment = segment};
   if ((description & pointer::kKindMask) == pointer::kStruct) {
     target.kind = Target::Kind::Struct;
-    target.size = structSizeOf(description);
+    target.size = pointer::structSizeOf(description);
   } else if ((description & pointer::kKindMask) == pointer::kList) {
     target.kind = Target::Kind::List;
-    target.width = static_cast<Width>(upperHalfOf(description) & pointer::kWidthMask);
+    target.width = static_cast<Width>(pointer::upperHalfOf(description) & pointer::kWidthMask);
     target.count = static_cast<uint32_t>(description >> pointer::kCountShift);
     if (target.width == Width::Composite) {
       const Word tag = *locate(segment, offset++, uint64_t{target.count} + 1);
-      target.size = structSizeOf(tag);
+      target.size = pointer::structSizeOf(tag);
       target.count = static_cast<uint32_t>(tag) >> pointer::kKindBits;
     }
   } else if (static_cast<uint32_t>(description) == pointer::kOther) {
-    return {.kind = Target::Kind::Capability, .count = upperHalfOf(description)};
+    return {.kind = Target::Kind::Capability, .count = pointer::upperHalfOf(description)};
   } else {
     failData("a pointer is of no known kind");
   }
   target.start = locate(segment, offset, target.words());
-  return target;
-}
-
-Target Decoder::structAt(Pointer from) const {
-  const Target target = follow(from);
-  if (target.kind != Target::Kind::Struct && target.kind != Target::Kind::Null) failData("expected a struct");
   return target;
 }
 

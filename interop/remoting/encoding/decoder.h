@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstring>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -17,6 +18,7 @@ struct Pointer {
   uint32_t segment = 0;
 
   bool isNull() const { return word == nullptr || *word == 0; }
+  bool isFar() const { return word != nullptr && (*word & pointer::kKindMask) == pointer::kFar; }
 };
 
 // What a pointer points at. All of it lies inside the message.
@@ -68,11 +70,57 @@ class Decoder {
 
  private:
   Decoder() = default;
+  Target followOther(Pointer from) const;
+  int64_t offsetOf(Pointer from) const;  // in its segment, of what a near pointer points at
   const Word* locate(uint32_t segment, int64_t offset, uint64_t words) const;
   Target describe(Word description, uint32_t segment, int64_t offset) const;
 
   Segment words_;
   std::vector<Segment> segments_;
 };
+
+inline uint64_t Target::words() const {
+  if (kind != Kind::List) return size.words();
+  return width == Width::Composite ? uint64_t{size.words()} * count : wordsFor(width, count);
+}
+
+inline void Target::getField(Slot slot, void* value) const {
+  const Word field =
+      slot.offset / kWordBits < size.dataWords ? start[slot.offset / kWordBits] >> slot.offset % kWordBits : 0;
+  switch (slot.width) {
+    case Width::Bit: *static_cast<bool*>(value) = (field & 1) != 0; break;
+    case Width::Byte: std::memcpy(value, &field, sizeof(uint8_t)); break;
+    case Width::TwoBytes: std::memcpy(value, &field, sizeof(uint16_t)); break;
+    case Width::FourBytes: std::memcpy(value, &field, sizeof(uint32_t)); break;
+    default: std::memcpy(value, &field, sizeof(uint64_t));
+  }
+}
+
+inline const Word* Decoder::locate(uint32_t segment, int64_t offset, uint64_t words) const {
+  if (segment >= segments_.size() || offset < 0 || static_cast<uint64_t>(offset) + words > segments_[segment].size()) {
+    failData("a pointer leads out of the message");
+  }
+  return segments_[segment].data() + offset;
+}
+
+inline int64_t Decoder::offsetOf(Pointer from) const {
+  return from.word + 1 - segments_[from.segment].data() + (static_cast<int32_t>(*from.word) >> pointer::kKindBits);
+}
+
+inline Target Decoder::follow(Pointer from) const {
+  if (from.isNull()) return {};
+  if ((*from.word & pointer::kKindMask) != pointer::kStruct) return followOther(from);
+  const StructSize size = pointer::structSizeOf(*from.word);
+  return {.kind = Target::Kind::Struct,
+          .size = size,
+          .segment = from.segment,
+          .start = locate(from.segment, offsetOf(from), size.words())};
+}
+
+inline Target Decoder::structAt(Pointer from) const {
+  const Target target = follow(from);
+  if (target.kind != Target::Kind::Struct && target.kind != Target::Kind::Null) failData("expected a struct");
+  return target;
+}
 
 }  // namespace cilbridge::encoding

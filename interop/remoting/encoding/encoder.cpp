@@ -8,11 +8,7 @@ namespace cilbridge::encoding {
 namespace {
 
 constexpr size_t kSpareWords = 16;  // so that what follows a large list does not move it
-
-Word describeStruct(StructSize size) {
-  return pointer::kStruct | Word{size.dataWords} << pointer::kUpperShift |
-         Word{size.pointers} << pointer::kPointerCountShift;
-}
+constexpr size_t kZeroedAhead = 512;
 
 Word describeList(Width width, uint64_t count) {
   if (count > pointer::kMaxCount) failData("a list of {} elements is over the limit of {}", count, pointer::kMaxCount);
@@ -21,31 +17,27 @@ Word describeList(Width width, uint64_t count) {
 
 }  // namespace
 
-Encoder::Encoder(size_t maxBytes) : maxWords_(std::min<size_t>(maxBytes / sizeof(Word), pointer::kMaxCount)) {
+Encoder::Encoder(size_t maxBytes, Words room)
+    : maxWords_(std::min<size_t>(maxBytes / sizeof(Word), pointer::kMaxCount)), words_(std::move(room)) {
+  words_.clear();
   append(1);
 }
 
-Position Encoder::reserve(uint64_t words) {
-  const size_t start = words_.size();
-  if (words > maxWords_ - start) failData("the data is over the limit of {} bytes", maxWords_ * sizeof(Word));
-  if (start + words > words_.capacity()) words_.reserve(std::max(2 * start, start + words + kSpareWords));
-  return static_cast<Position>(start);
+Words Encoder::finish() && {
+  words_.resize(used_);
+  return std::move(words_);
 }
 
-Position Encoder::append(uint64_t words) {
-  const Position start = reserve(words);
-  words_.resize(start + words);
-  return start;
+void Encoder::reserve(uint64_t words) {
+  if (words > maxWords_ - used_) {
+    throw SizeError(fmt::format("the data is over the limit of {} bytes", maxWords_ * sizeof(Word)));
+  }
+  if (used_ + words > words_.capacity()) words_.reserve(std::max(2 * used_, used_ + words + kSpareWords));
 }
 
-void Encoder::aim(Position from, Position to, Word description) {
-  words_[from] = description | uint32_t{(to - from - 1) << pointer::kKindBits};
-}
-
-Position Encoder::addStruct(Position from, StructSize size) {
-  const Position start = append(size.words());
-  aim(from, size.words() == 0 ? from : start, describeStruct(size));  // an empty one must not look like null
-  return start;
+void Encoder::grow(uint64_t words) {
+  reserve(words);
+  words_.resize(std::min({used_ + words + kZeroedAhead, words_.capacity(), maxWords_}));
 }
 
 Position Encoder::addList(Position from, Width width, size_t count) {
@@ -59,23 +51,33 @@ Position Encoder::addList(Position from, Width width, size_t count) {
 Position Encoder::addStructList(Position from, StructSize size, size_t count) {
   const uint64_t words = uint64_t{size.words()} * count;
   const Position tag = append(words + 1);
-  words_[tag] = describeStruct(size) | count << pointer::kKindBits;
+  words_[tag] = pointer::describeStruct(size) | count << pointer::kKindBits;
   aim(from, tag, describeList(Width::Composite, words));
   return tag + 1;
 }
 
 void Encoder::addCopiedList(Position from, Width width, size_t count, const void* elements) {
-  if (count == 0) {
-    addList(from, width, 0);
+  const size_t bytes = count * bitsOf(width) / kByteBits;
+  if (bytes < kZeroedAhead * sizeof(Word)) {
+    std::memcpy(bytesAt(addList(from, width, count)), elements, bytes);
     return;
   }
+  // Without zeroing it first.
   const Word description = describeList(width, count);
-  const Position start = reserve(wordsFor(width, count));
-  const size_t bytes = count * bitsOf(width) / kByteBits;
+  words_.resize(used_);
+  reserve(wordsFor(width, count));
   const auto* first = static_cast<const Word*>(elements);
   words_.insert(words_.end(), first, first + bytes / sizeof(Word));
   if (const size_t rest = bytes % sizeof(Word)) std::memcpy(&words_.emplace_back(), first + bytes / sizeof(Word), rest);
-  aim(from, start, description);
+  aim(from, static_cast<Position>(std::exchange(used_, words_.size())), description);
+}
+
+void Encoder::addFarList(Position from, Width width, size_t count, uint32_t segment) {
+  using namespace pointer;
+  const Position pad = append(2);
+  words_[pad] = kFar | Word{segment} << kUpperShift;
+  words_[pad + 1] = describeList(width, count);
+  words_[from] = kFar | kDoubleFarFlag | Word{pad} << kFarOffsetShift | Word{kContentSegment} << kUpperShift;
 }
 
 void Encoder::addText(Position from, std::string_view text) {
@@ -91,20 +93,10 @@ void Encoder::setCapability(Position from, uint32_t index) {
 }
 
 void Encoder::alias(Position from, Position earlier) {
-  const Word word = words_[earlier];
+  const Word word = words_[from] = words_[earlier];
+  if ((word & pointer::kKindMask) == pointer::kFar) return;  // it does not count from its own place
   const auto offset = static_cast<int32_t>(word) >> pointer::kKindBits;
   aim(from, earlier + 1 + offset, (word >> pointer::kUpperShift << pointer::kUpperShift) | (word & pointer::kKindMask));
-}
-
-void Encoder::setField(Position start, Slot slot, const void* value) {
-  std::byte* place = bytesAt(start) + slot.offset / kByteBits;
-  switch (slot.width) {
-    case Width::Bit: setBit(start, slot.offset, *static_cast<const uint8_t*>(value) != 0); break;
-    case Width::Byte: std::memcpy(place, value, sizeof(uint8_t)); break;
-    case Width::TwoBytes: std::memcpy(place, value, sizeof(uint16_t)); break;
-    case Width::FourBytes: std::memcpy(place, value, sizeof(uint32_t)); break;
-    default: std::memcpy(place, value, sizeof(uint64_t));
-  }
 }
 
 }  // namespace cilbridge::encoding

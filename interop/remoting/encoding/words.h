@@ -22,6 +22,12 @@ class DataError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// The value is sound, but there is too much of it.
+class SizeError : public DataError {
+ public:
+  using DataError::DataError;
+};
+
 template <class... Arguments>
 [[noreturn]] void failData(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
   throw DataError(fmt::vformat(format, fmt::make_format_args(arguments...)));
@@ -71,7 +77,21 @@ inline constexpr Word kDoubleFarFlag = 4;
 inline constexpr unsigned kFarOffsetShift = 3;
 inline constexpr uint64_t kMaxCount = (uint64_t{1} << 29) - 1;  // of a list's elements, and of a message's words
 
+inline uint32_t upperHalfOf(Word word) { return static_cast<uint32_t>(word >> kUpperShift); }
+inline uint32_t farOffsetOf(Word word) { return static_cast<uint32_t>(word) >> kFarOffsetShift; }
+
+inline StructSize structSizeOf(Word word) {
+  return {static_cast<uint16_t>(upperHalfOf(word)), static_cast<uint16_t>(word >> kPointerCountShift)};
+}
+
+inline Word describeStruct(StructSize size) {
+  return kStruct | Word{size.dataWords} << kUpperShift | Word{size.pointers} << kPointerCountShift;
+}
+
 }  // namespace pointer
+
+// In a call or its answer, the envelope is segment 0, the content this one, and borrowed lists those after it.
+inline constexpr uint32_t kContentSegment = 1;
 
 // An empty list points at this word, which gives it an address, and so an identity, of its own.
 inline constexpr Word kEmptyListMark = 0xE3B1'C11B'41D6'E57A;

@@ -6,6 +6,7 @@ using System.Collections.Immutable;
 using System.Collections.ObjectModel;
 using System.Linq;
 using System.Numerics;
+using System.Runtime.Serialization;
 using System.Text;
 
 namespace Cilbridge;
@@ -172,7 +173,17 @@ internal static class ReadOnlyDictionaryContent<K, V> where K : notnull
 // What is behind a read-only interface, for a peer that has no assembly.
 internal static class ViewContent<T>
 {
-    public static T[] Items(IEnumerable<T> source) => source.ToArray();
+    private const int MaxLazyItems = 1 << 23; // a sequence need not end
+
+    public static T[] Items(IEnumerable<T> source)
+    {
+        if (source.TryGetNonEnumeratedCount(out _))
+        {
+            return source.ToArray();
+        }
+        T[] items = source.Take(MaxLazyItems + 1).ToArray();
+        return items.Length <= MaxLazyItems ? items : throw new SerializationException($"a sequence has more than {MaxLazyItems} items");
+    }
 }
 
 internal static class ConcurrentQueueContent<T>

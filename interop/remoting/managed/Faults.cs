@@ -1,6 +1,7 @@
 using System;
 using System.Collections;
 using System.Collections.Generic;
+using System.IO;
 using System.Reflection;
 using System.Runtime.CompilerServices;
 using System.Runtime.ExceptionServices;
@@ -41,7 +42,7 @@ internal static class Faults
             faults.Add(DescribeOne(exceptions[faults.Count], other => Refer(exceptions, faults.Count + 1, other)));
         }
         reason = $"{faults[0].Type}: {faults[0].Message}";
-        return Native.Serialize(faults);
+        return Write(faults);
     }
 
     public static Exception Rebuild(Kind kind, string message, byte[]? detail, nint contracts)
@@ -184,10 +185,17 @@ internal static class Faults
 
     private static FieldInfo BaseField(string name) => typeof(Exception).GetField(name, OwnFields)!;
 
-    private static byte[]? TryWrite(object? value) => Try(() => Native.Serialize(value));
+    private static byte[] Write(object? value)
+    {
+        var stream = new MemoryStream();
+        Serializer.Serialize(stream, value);
+        return stream.ToArray();
+    }
 
-    private static object? TryRead(byte[]? segment, Type type, params Type[] allowed) =>
-        segment is null ? null : Try(() => Serializer.Read(segment, type, allowed));
+    private static byte[]? TryWrite(object? value) => Try(() => Write(value));
+
+    private static object? TryRead(byte[]? data, Type type, params Type[] allowed) =>
+        data is null ? null : Try(() => Serializer.Read(new MemoryStream(data), type, allowed));
 
     // Reporting one exception must not raise another.
     private static T? Try<T>(Func<T?> attempt) where T : class

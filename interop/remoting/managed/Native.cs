@@ -1,4 +1,5 @@
 using System;
+using System.IO;
 using System.Reflection;
 using System.Runtime.Versioning;
 using System.Threading.Tasks;
@@ -12,7 +13,7 @@ namespace Cilbridge;
 // cilbridge replaces these bodies (proxies/install.cpp), so they run only on other runtimes.
 internal static class Native
 {
-    public static byte[] Serialize(object? graph) => throw WrongRuntime();
+    public static void Serialize(Stream stream, object? graph) => throw WrongRuntime();
 
     public static object? Deserialize(nint words, int count, Type type, Type[] allowed) => throw WrongRuntime();
 

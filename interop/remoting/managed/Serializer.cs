@@ -24,13 +24,7 @@ public static class Serializer
     public static void Serialize(Stream stream, object? graph)
     {
         ArgumentNullException.ThrowIfNull(stream);
-        byte[] segment = Native.Serialize(graph);
-        Span<byte> header = stackalloc byte[HeaderBytes];
-        Magic.CopyTo(header);
-        header[Magic.Length] = FormatVersion;
-        BinaryPrimitives.WriteInt32LittleEndian(header[WordCountOffset..], segment.Length / WordBytes);
-        stream.Write(header);
-        stream.Write(segment, 0, segment.Length);
+        Native.Serialize(stream, graph);
     }
 
     /// <summary>Reads one graph, and leaves the stream just after it.</summary>
@@ -46,7 +40,7 @@ public static class Serializer
     public static T Deserialize<T>(Stream stream, params Type[] allowedTypes)
     {
         ArgumentNullException.ThrowIfNull(stream);
-        return Read(ReadSegment(stream), typeof(T), Checked(allowedTypes)) switch
+        return Read(stream, typeof(T), Checked(allowedTypes)) switch
         {
             T graph => graph,
             null when default(T) is null => default!,
@@ -63,12 +57,25 @@ public static class Serializer
             : throw new ArgumentException("An allowed type is null, or is not a loaded type.", nameof(types));
     }
 
-    internal static object? Read(byte[] segment, Type type, Type[] allowed)
+    // The runtime calls this by name.
+    private static void Write(Stream stream, ref byte segment, int words)
     {
+        Span<byte> header = stackalloc byte[HeaderBytes];
+        Magic.CopyTo(header);
+        header[Magic.Length] = FormatVersion;
+        BinaryPrimitives.WriteInt32LittleEndian(header[WordCountOffset..], words);
+        stream.Write(header);
+        stream.Write(MemoryMarshal.CreateReadOnlySpan(ref segment, words * WordBytes));
+    }
+
+    internal static object? Read(Stream stream, Type type, Type[] allowed)
+    {
+        int words = ReadHeader(stream);
+        byte[] segment = ReadSegment(stream, words * WordBytes);
         GCHandle pin = GCHandle.Alloc(segment, GCHandleType.Pinned);
         try
         {
-            return Native.Deserialize(pin.AddrOfPinnedObject(), segment.Length / WordBytes, type, allowed);
+            return Native.Deserialize(pin.AddrOfPinnedObject(), words, type, allowed);
         }
         finally
         {
@@ -77,9 +84,8 @@ public static class Serializer
     }
 
     // Room is made for bytes that are known to be there, not for what the header claims.
-    private static byte[] ReadSegment(Stream stream)
+    private static byte[] ReadSegment(Stream stream, int size)
     {
-        int size = ReadHeader(stream) * WordBytes;
         long available = stream.CanSeek ? stream.Length - stream.Position : 0;
         var segment = new byte[Math.Min(size, Math.Max(available, FirstReadBytes))];
         Fill(stream, segment);

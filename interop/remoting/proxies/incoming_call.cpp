@@ -133,7 +133,7 @@ class IncomingCall {
   }
 
   void reply(vm::Thread& thread, Values& values) {
-    rpc::Payload results = writePayload(thread, *session_, plan_.results, values.addresses());
+    rpc::Payload results = writePayload(thread, *session_, plan_.results, values.addresses(), Borrowing{!plan_.async});
     const vm::NativeScope sending(thread);
     log("ok");
     call_->reply(std::move(results));

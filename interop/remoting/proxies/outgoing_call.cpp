@@ -105,7 +105,10 @@ class OutgoingCall {
     if (state_->timeout) request.deadline = rpc::Clock::now() + *state_->timeout;
     if (!plan_.async) request.chain = thread_.extension<Chain>().forCall();
     try {
-      request.params = writePayload(thread_, *state_->session, plan_.parameters, values_);
+      const bool waitsForSending = !plan_.async && !request.mayBeCancelled && !state_->timeout;
+      request.params = writePayload(thread_, *state_->session, plan_.parameters, values_, Borrowing{waitsForSending});
+    } catch (const encoding::SizeError& error) {
+      throw rpc::Failure(rpc::FailureKind::Failed, error.what());
     } catch (const encoding::DataError& error) {
       throwSerialization(thread_, fmt::format("{}: {}", plan_.method->displayName(), error.what()));
     }

@@ -46,6 +46,7 @@ class MessageReferences final : public References {
   explicit MessageReferences(Session& session, const rpc::Received* received = nullptr)
       : session_(session), received_(received) {}
 
+  ConstructionCount& constructions() override { return session_.constructions(); }
   Audience audience() const override { return session_.audience(); }
   void noteWritten(const Shape& shape) override { session_.noteWritten(shape); }
   types::Type* contractOf(vm::Thread& thread, gc::Object* object) override {
@@ -61,7 +62,17 @@ class MessageReferences final : public References {
     return session_.receive(thread, received_->capability(index), contract);
   }
 
+  std::optional<uint32_t> borrow(vm::Thread& thread, gc::Object* array, size_t bytes) override {
+    constexpr size_t kMaxBorrowed = 64;  // a message has only so many segments
+    if (borrowing == Borrowing::No || borrowed.size() == kMaxBorrowed) return std::nullopt;
+    borrowed.push_back({{vm::ArrayView(array).data(), bytes},
+                        std::make_shared<ObjectHandle>(thread.runtime(), array, gc::HandleKind::Pinned)});
+    return encoding::kContentSegment + borrowed.size();
+  }
+
+  Borrowing borrowing = Borrowing::No;
   std::vector<rpc::Capability> sent;
+  std::vector<rpc::Borrowed> borrowed;
 
  private:
   Session& session_;
@@ -194,11 +205,13 @@ gc::Object* Session::receive(vm::Thread& thread, const rpc::Capability& capabili
   return proxy;
 }
 
-rpc::Payload writePayload(vm::Thread& thread, Session& session, const Row& row, void* const* values) {
+rpc::Payload writePayload(vm::Thread& thread, Session& session, const Row& row, void* const* values,
+                          Borrowing borrowing) {
   if (row.members().empty()) return {};
   MessageReferences references(session);
+  references.borrowing = borrowing;
   encoding::Words words = writeGraph(thread, row, values, rpc::Limits().messageBytes, &references);
-  return {std::move(words), std::move(references.sent)};
+  return {std::move(words), std::move(references.sent), std::move(references.borrowed)};
 }
 
 void readPayload(vm::Thread& thread, Session& session, const Row& row, void* const* values,

@@ -45,6 +45,7 @@ class Session : public std::enable_shared_from_this<Session> {
 
   vm::Runtime& runtime() const { return runtime_; }
   Terms& terms() const { return *terms_; }
+  ConstructionCount& constructions() { return constructions_; }
 
   // The peer shows what it is by how it calls.
   Audience audience() const { return audience_; }
@@ -71,6 +72,7 @@ class Session : public std::enable_shared_from_this<Session> {
 
   vm::Runtime& runtime_;
   std::shared_ptr<Terms> terms_;
+  ConstructionCount constructions_ = 0;
   std::atomic<Audience> audience_ = Audience::Runtime;
   std::mutex mutex_;  // its holders neither allocate objects nor run managed code
   std::unordered_multimap<int32_t, ServedObject*> served_;
@@ -78,8 +80,11 @@ class Session : public std::enable_shared_from_this<Session> {
   std::unordered_set<const Shape*> written_;
 };
 
+enum class Borrowing : bool { No, Yes };  // of large arrays: see rpc::Borrowed
+
 // Both are in managed mode, and throw DataError.
-rpc::Payload writePayload(vm::Thread& thread, Session& session, const Row& row, void* const* values);
+rpc::Payload writePayload(vm::Thread& thread, Session& session, const Row& row, void* const* values,
+                          Borrowing borrowing);
 void readPayload(vm::Thread& thread, Session& session, const Row& row, void* const* values,
                  const rpc::Received& received);
 

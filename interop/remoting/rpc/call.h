@@ -40,10 +40,17 @@ struct Capability {
   std::shared_ptr<Import> remote;
 };
 
+// A segment that is sent from where it is. Whoever sends it waits until it has gone, so it can change afterwards.
+struct Borrowed {
+  std::span<const std::byte> bytes;
+  std::shared_ptr<void> owner;
+};
+
 // Parameters or results to send.
 struct Payload {
   encoding::Words words;  // one segment
   std::vector<Capability> capabilities;
+  std::vector<Borrowed> borrowed;  // only in an answer, or in a call that is awaited for as long as it takes
 };
 
 // Those that have arrived.

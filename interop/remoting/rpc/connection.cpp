@@ -10,7 +10,8 @@ constexpr std::chrono::milliseconds kLinger{2};
 constexpr std::chrono::milliseconds kFarewell{100};
 // At this rate, a second worker would only get in the way of the first.
 constexpr size_t kBriskJobsPerTick = 16;
-constexpr size_t kBatchBytes = 32768;
+// Enough to share the cost of a write, and little enough that the peer works on one batch while we make the next.
+constexpr size_t kBatchBytes = 3072;
 
 }  // namespace
 
@@ -38,7 +39,7 @@ void Connection::closeLocked(const Failure& reason) {
   failure_.emplace(FailureKind::Disconnected, reason.what());
   isClosed_ = true;
   try {
-    capnp::MallocMessageBuilder abort(envelopeWords());
+    Envelope abort;
     writeAbort(abort, reason);
     stream_.enqueue(abort);
     stream_.flush(Clock::now() + kFarewell);
@@ -97,8 +98,8 @@ void Connection::handle(const std::shared_ptr<Message>& message) {
                     std::string("the peer closed the connection: ") + root.getAbort().getReason().cStr());
     default: {
       // Resolve too: the peer then goes on forwarding calls to its promise.
-      capnp::MallocMessageBuilder echo(envelopeWords());
-      echo.initRoot<wire::Message>().setUnimplemented(root);
+      Envelope echo;
+      echo.init().setUnimplemented(root);
       stream_.enqueue(echo);
       flushOnWorker();
     }
@@ -200,16 +201,15 @@ void Connection::workTask() {
   Lock lock(mutex_);
   isSummoned_ = false;
   const auto mayRead = [this] { return !hasReader_ && !failure_ && sleepers_.empty(); };
-  for (Clock::time_point deadline = Clock::now() + kLinger;;) {
+  for (;;) {
     if (!jobs_.empty()) {
       runJob(lock);
-      deadline = Clock::now() + kLinger;
     } else if (owesFlush_ && !(mayRead() && stream_.hasBufferedMessage())) {
       owesFlush_ = false;
       lock.unlock();
       flush({});
       lock.lock();
-    } else if (!mayRead() || !readOne(lock, deadline)) {
+    } else if (!mayRead() || !readOne(lock, Clock::now() + kLinger)) {
       if (jobs_.empty()) break;
     }
   }

@@ -143,9 +143,14 @@ void Connection::answer(Call& call, Payload results, const Failure* failure) {
   Lock lock(mutex_);
   if (call.isAnswered_) return;
   checkSendable(results);
+  const bool borrows = !results.borrowed.empty();
   const size_t waitingJobs = jobs_.size();
   answerLocked(call, std::move(results), failure);
   if (jobs_.size() != waitingJobs && runner_ != std::this_thread::get_id()) summonWorker();
+  if (borrows) {
+    lock.unlock();
+    return flush(kNoDeadline);
+  }
   // Callbacks aside, replies that a thread pool produces tend to come in bursts.
   if (!failure_) deliver(lock, false, runningCalls_ != 0 && !chains_.contains(call.chain));
 }
@@ -159,19 +164,19 @@ void Connection::answerLocked(Call& call, Payload results, const Failure* failur
   entry.onCancel = nullptr;
   if (!results.capabilities.empty()) entry.results = std::make_unique<Payload>(results);
 
-  capnp::MallocMessageBuilder message(envelopeWords(results.capabilities.size()));
-  auto reply = message.initRoot<wire::Message>().initReturn();
+  Envelope message(results.capabilities.size());
+  auto reply = message.init().initReturn();
   reply.setAnswerId(call.questionId_);
   reply.setReleaseParamCaps(false);
   if (entry.isFinished) {
     reply.setCanceled();
-    results.words.clear();
+    results = {};
   } else if (failure != nullptr) {
     writeBoundedFailure(reply, *failure, limits_.messageBytes);
   } else {
     entry.exportsInResults = writePayload(reply.initResults(), results);
   }
-  stream_.enqueue(message, std::move(results.words));
+  stream_.enqueue(message, std::move(results.words), results.borrowed);
 
   for (const std::shared_ptr<Call>& pipelined : std::exchange(entry.pipelined, {})) {
     pipelinedBytes_ -= bytesOf(*pipelined);

@@ -39,8 +39,8 @@ std::shared_ptr<Import> Connection::importBootstrap() {
   Request request{.deadline = Clock::now() + limits_.handshake};
   Lock lock(mutex_);
   const std::shared_ptr<Question> question = openQuestion(request);
-  capnp::MallocMessageBuilder message(envelopeWords());
-  message.initRoot<wire::Message>().initBootstrap().setQuestionId(idOf(question->handle));
+  Envelope message;
+  message.init().initBootstrap().setQuestionId(idOf(question->handle));
   stream_.enqueue(message);
   lock.unlock();
   flush(request.deadline);
@@ -54,8 +54,8 @@ std::shared_ptr<Import> Connection::importBootstrap() {
 }
 
 Asked Connection::ask(uint32_t importId, Request request) {
-  capnp::MallocMessageBuilder message(envelopeWords(request.params.capabilities.size()));
-  auto call = message.initRoot<wire::Message>().initCall();
+  Envelope message(request.params.capabilities.size());
+  auto call = message.init().initCall();
   call.setInterfaceId(request.method.interfaceId);
   call.setMethodId(request.method.ordinal);
   call.initTarget().setImportedCap(importId);
@@ -67,7 +67,7 @@ Asked Connection::ask(uint32_t importId, Request request) {
   const std::shared_ptr<Question> question = openQuestion(request);
   call.setQuestionId(idOf(question->handle));
   question->exportsInParams = writePayload(params, request.params);
-  stream_.enqueue(message, std::move(request.params.words));
+  stream_.enqueue(message, std::move(request.params.words), request.params.borrowed);
 
   if (!question->isReader && !hasReader_ && (isAwaited || runner_ == std::thread::id())) summonWorker();
   if (isAwaited) {
@@ -148,8 +148,8 @@ void Connection::abandon(uint32_t id, FailureKind kind, const std::string& reaso
 }
 
 void Connection::enqueueFinish(uint32_t id, bool releasesResults) {
-  capnp::MallocMessageBuilder message(envelopeWords());
-  auto finish = message.initRoot<wire::Message>().initFinish();
+  Envelope message;
+  auto finish = message.init().initFinish();
   finish.setQuestionId(id);
   finish.setReleaseResultCaps(releasesResults);
   stream_.enqueue(message);

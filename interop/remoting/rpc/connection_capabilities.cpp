@@ -12,7 +12,9 @@ constexpr size_t kSegmentTableWords = 2;
 
 // Before anything changes, so that a refusal costs only the call.
 void Connection::checkSendable(const Payload& payload) const {
-  const size_t words = kSegmentTableWords + envelopeWords(payload.capabilities.size()) + payload.words.size();
+  size_t words = kSegmentTableWords + envelopeWords(payload.capabilities.size()) + payload.words.size();
+  for (const Borrowed& segment : payload.borrowed)
+    words += segment.bytes.size() / sizeof(encoding::Word) + 2;  // padding and table
   if (words * sizeof(encoding::Word) > limits_.messageBytes) {
     throw Failure(FailureKind::Failed, fmt::format("a message of {} bytes is over the limit of {}",
                                                    words * sizeof(encoding::Word), limits_.messageBytes));
@@ -94,7 +96,7 @@ Capability Connection::resolve(const Call::Promise& promise) const {
   const auto decoder = encoding::Decoder::ofSegment(results.words);
   encoding::Target target = decoder.follow(decoder.root());
   for (const uint16_t field : promise.path) {
-    if (target.kind != Kind::Struct) return {};
+    if (target.kind != Kind::Struct || target.pointer(field).isFar()) return {};  // only a borrowed list is far
     target = decoder.follow(target.pointer(field));
   }
   return target.kind == Kind::Capability ? results.capabilities.at(target.count) : Capability{};
@@ -124,8 +126,8 @@ void Connection::enqueueReleases() {
   lock.unlock();
   for (const auto& [id, references] : releases) {
     if (const auto found = imports_.find(id); found != imports_.end() && found->second.expired()) imports_.erase(found);
-    capnp::MallocMessageBuilder message(envelopeWords());
-    auto release = message.initRoot<wire::Message>().initRelease();
+    Envelope message;
+    auto release = message.init().initRelease();
     release.setId(id);
     release.setReferenceCount(references);
     stream_.enqueue(message);
@@ -140,8 +142,8 @@ void Connection::handleDisembargo(wire::Disembargo::Reader disembargo) {
   }
   const Capability target = resolve(readPromise(disembargo.getTarget().getPromisedAnswer(), std::nullopt));
   if (!target.remote) failProtocol("a Disembargo does not lead back to its sender");
-  capnp::MallocMessageBuilder message(envelopeWords());
-  auto echo = message.initRoot<wire::Message>().initDisembargo();
+  Envelope message;
+  auto echo = message.init().initDisembargo();
   echo.initTarget().setImportedCap(target.remote->id_);
   echo.getContext().setReceiverLoopback(disembargo.getContext().getSenderLoopback());
   stream_.enqueue(message);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <thread>
 
 #include "interop/remoting/rpc/failure.h"
 
@@ -16,6 +17,9 @@ constexpr size_t kReadBufferBytes = 16384;
 constexpr size_t kFirstChunkWords = 64;
 constexpr size_t kLargeChunkWords = 2048;  // larger content is sent from where it is
 constexpr size_t kPiecesPerSend = 16;
+constexpr std::chrono::microseconds kSpin{50};
+constexpr size_t kMaxSpinPenalty = 1024;
+constexpr size_t kSpinsToForgive = 8;
 // Pointers may overlap, so a small message could otherwise unfold into a huge value.
 constexpr size_t kTraversalsPerMessage = 4;
 constexpr size_t kTraversalSlackWords = 256;
@@ -29,16 +33,19 @@ capnp::ReaderOptions readerOptions(size_t words) {
 // The table is the segment count less one, then each segment's size in words, padded to a whole word.
 size_t tableBytes(size_t segments) { return (segments / 2 + 1) * kWordBytes; }
 
+size_t wordsIn(const Borrowed& segment) { return (segment.bytes.size() + kWordBytes - 1) / kWordBytes; }
+
 void appendTable(encoding::Words& out, kj::ArrayPtr<const kj::ArrayPtr<const capnp::word>> envelope,
-                 size_t contentWords) {
+                 size_t contentWords, std::span<const Borrowed> borrowed) {
   size_t entries = 0;
   const auto append = [&](encoding::Word entry) {
     if (entries++ % 2 == 0) return out.push_back(entry);
     out.back() |= entry << encoding::pointer::kUpperShift;
   };
-  append(envelope.size() - (contentWords == 0 ? 1 : 0));
+  append(envelope.size() + borrowed.size() - (contentWords == 0 ? 1 : 0));
   for (const auto& segment : envelope) append(segment.size());
   if (contentWords != 0) append(contentWords);
+  for (const Borrowed& segment : borrowed) append(wordsIn(segment));
 }
 
 encoding::Segment asSegment(kj::ArrayPtr<const capnp::word> words) {
@@ -57,13 +64,13 @@ MessageStream::MessageStream(Socket socket, const Limits& limits, std::unique_pt
       incomingLimit_(limits.messageBytes),
       buffer_(std::max(kReadBufferBytes, tableBytes(limits.segments))) {}
 
-std::unique_ptr<Message> MessageStream::read(Clock::time_point deadline) {
+std::shared_ptr<Message> MessageStream::read(Clock::time_point deadline) {
   for (;;) {
     if (message_ == nullptr) {
       if (const auto bytes = nextMessageBytes()) startMessage(*bytes);
     }
     if (message_ != nullptr && filled_ == message_.asBytes().size()) {
-      return std::make_unique<Message>(std::move(message_));
+      return std::make_shared<Message>(std::move(message_));
     }
     if (!receive(deadline)) return nullptr;
   }
@@ -120,26 +127,61 @@ bool MessageStream::receive(Clock::time_point deadline) {
   size_t& used = isStarted ? filled_ : end_;
   const auto whole =
       isStarted ? std::as_writable_bytes(std::span(message_.begin(), message_.size())) : std::span(buffer_);
-  const size_t bytes =
-      tls_ ? tls_->receive(socket_, whole.subspan(used), deadline) : socket_.receive(whole.subspan(used), deadline);
+  size_t bytes = deadline != Clock::time_point{} ? spin(whole.subspan(used)) : 0;
+  if (bytes == 0) bytes = receiveInto(whole.subspan(used), deadline);
   used += bytes;
   return bytes != 0;
 }
 
-void MessageStream::enqueue(capnp::MessageBuilder& envelope, encoding::Words content) {
+size_t MessageStream::receiveInto(std::span<std::byte> space, Clock::time_point deadline) {
+  return tls_ ? tls_->receive(socket_, space, deadline) : socket_.receive(space, deadline);
+}
+
+// Going to sleep and being woken costs more than a quick reply does. Each time that this does not pay, because the peer
+// is slow or the cores are busy, it is left out for twice as long.
+size_t MessageStream::spin(std::span<std::byte> space) {
+  if (waitsBeforeSpin_ != 0) {
+    --waitsBeforeSpin_;
+    return 0;
+  }
+  const Clock::time_point end = Clock::now() + kSpin;
+  do {
+    if (const size_t bytes = receiveInto(space, {})) {
+      spinPenalty_ -= (spinPenalty_ + kSpinsToForgive - 1) / kSpinsToForgive;
+      return bytes;
+    }
+    std::this_thread::yield();  // the peer may be on this core
+  } while (Clock::now() < end);
+  waitsBeforeSpin_ = spinPenalty_ = std::min(2 * spinPenalty_ + 1, kMaxSpinPenalty);
+  return 0;
+}
+
+void MessageStream::enqueue(capnp::MessageBuilder& envelope, encoding::Words content,
+                            std::span<const Borrowed> borrowed) {
   const auto segments = envelope.getSegmentsForOutput();
   const std::lock_guard lock(queueMutex_);
-  if (queue_.empty() || queue_.back().size() >= kLargeChunkWords) queue_.emplace_back().reserve(kFirstChunkWords);
-  encoding::Words& chunk = queue_.back();
+  if (queue_.empty() || queue_.back().borrowed.owner || queue_.back().words.size() >= kLargeChunkWords) {
+    queue_.emplace_back().words.reserve(kFirstChunkWords);
+  }
+  encoding::Words& chunk = queue_.back().words;
   const size_t start = chunk.size();
-  appendTable(chunk, segments, content.size());
+  appendTable(chunk, segments, content.size(), borrowed);
   for (const auto& segment : segments) chunk.insert(chunk.end(), asSegment(segment).begin(), asSegment(segment).end());
   queuedBytes_ += (chunk.size() - start + content.size()) * kWordBytes;
   if (content.size() < kLargeChunkWords) {
     chunk.insert(chunk.end(), content.begin(), content.end());
   } else {
-    queue_.push_back(std::move(content));
+    queue_.push_back({std::move(content)});
   }
+  for (const Borrowed& segment : borrowed) enqueueBorrowed(segment);
+}
+
+// A last word that it does not fill is copied, and padded.
+void MessageStream::enqueueBorrowed(const Borrowed& segment) {
+  const size_t rest = segment.bytes.size() % kWordBytes;
+  queuedBytes_ += wordsIn(segment) * kWordBytes;
+  queue_.push_back({.borrowed = {segment.bytes.first(segment.bytes.size() - rest), segment.owner}});
+  if (rest != 0) std::memcpy(&queue_.emplace_back().words.emplace_back(), segment.bytes.last(rest).data(), rest);
 }
 
 bool MessageStream::flush(Clock::time_point deadline) {
@@ -166,14 +208,14 @@ bool MessageStream::sendSome() {
   std::array<iovec, kPiecesPerSend> pieces{};
   const size_t count = std::min(pieces.size(), sending_.size() - sentChunks_);
   for (size_t i = 0; i < count; ++i) {
-    const auto bytes = std::as_writable_bytes(std::span(sending_[sentChunks_ + i])).subspan(i == 0 ? sentBytes_ : 0);
-    pieces[i] = {bytes.data(), bytes.size()};
+    const auto bytes = sending_[sentChunks_ + i].bytes().subspan(i == 0 ? sentBytes_ : 0);
+    pieces[i] = {const_cast<std::byte*>(bytes.data()), bytes.size()};
   }
   const size_t sent = tls_ ? tls_->send(socket_, {pieces.data(), count}) : socket_.send({pieces.data(), count});
   queuedBytes_ -= sent;
   sentBytes_ += sent;
-  while (sentChunks_ < sending_.size() && sentBytes_ >= sending_[sentChunks_].size() * kWordBytes) {
-    sentBytes_ -= sending_[sentChunks_++].size() * kWordBytes;
+  while (sentChunks_ < sending_.size() && sentBytes_ >= sending_[sentChunks_].bytes().size()) {
+    sentBytes_ -= sending_[sentChunks_++].bytes().size();
   }
   return sent != 0;
 }

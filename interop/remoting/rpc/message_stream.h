@@ -9,7 +9,7 @@
 #include <optional>
 #include <vector>
 
-#include "interop/remoting/encoding/decoder.h"
+#include "interop/remoting/rpc/call.h"
 #include "interop/remoting/rpc/tls.h"
 
 namespace cilbridge::rpc {
@@ -38,21 +38,33 @@ class MessageStream {
   void setIncomingLimit(size_t bytes) { incomingLimit_ = bytes; }
 
   // Null if the deadline came first; what has arrived by then is kept.
-  std::unique_ptr<Message> read(Clock::time_point deadline);
+  std::shared_ptr<Message> read(Clock::time_point deadline);
   bool hasBufferedMessage() const;
 
   // Never waits. Content, if there is any, becomes the segment after the envelope's.
-  void enqueue(capnp::MessageBuilder& envelope, encoding::Words content = {});
+  void enqueue(capnp::MessageBuilder& envelope, encoding::Words content = {}, std::span<const Borrowed> borrowed = {});
   size_t queuedBytes() const { return queuedBytes_; }
   // Sends what is queued, waiting for room until the deadline. Returns whether all of it went.
   bool flush(Clock::time_point deadline = {});
 
  private:
+  struct Chunk {
+    std::span<const std::byte> bytes() const {
+      return borrowed.owner ? borrowed.bytes : std::as_bytes(std::span(words));
+    }
+
+    encoding::Words words;
+    Borrowed borrowed;  // in place of the words
+  };
+
+  void enqueueBorrowed(const Borrowed& segment);
   size_t bufferedBytes() const { return end_ - begin_; }
   size_t segmentCount() const;
   uint32_t tableEntry(size_t index) const;
   std::optional<size_t> nextMessageBytes() const;
   void startMessage(size_t bytes);
+  size_t receiveInto(std::span<std::byte> space, Clock::time_point deadline);
+  size_t spin(std::span<std::byte> space);
   bool receive(Clock::time_point deadline);
   bool takeQueued();
   bool sendSome();
@@ -68,14 +80,16 @@ class MessageStream {
   size_t end_ = 0;
   kj::Array<capnp::word> message_;  // the one being received, once its size is known
   size_t filled_ = 0;
+  size_t waitsBeforeSpin_ = 0;
+  size_t spinPenalty_ = 0;
 
   std::timed_mutex writeMutex_;
-  std::vector<encoding::Words> sending_;
+  std::vector<Chunk> sending_;
   size_t sentChunks_ = 0;
   size_t sentBytes_ = 0;  // of the next chunk
 
   std::mutex queueMutex_;  // taken after writeMutex_, and never across a wait
-  std::vector<encoding::Words> queue_;
+  std::vector<Chunk> queue_;
   std::atomic<size_t> queuedBytes_ = 0;  // of both
 };
 

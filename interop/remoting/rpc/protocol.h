@@ -3,6 +3,7 @@
 #include <capnp/message.h>
 #include <capnp/rpc.capnp.h>
 
+#include <array>
 #include <cstdint>
 
 #include "interop/remoting/encoding/decoder.h"
@@ -18,6 +19,28 @@ constexpr unsigned envelopeWords(size_t capabilities = 0) {
   constexpr unsigned kFixedWords = 16;
   return kFixedWords + 2 * static_cast<unsigned>(capabilities);
 }
+
+// Builds such a message, on the stack if it is small.
+class Envelope {
+ public:
+  explicit Envelope(size_t capabilities = 0)
+      : large_(envelopeWords(capabilities) > small_.size() ? envelopeWords(capabilities) : 0),
+        builder_(large_.empty() ? asWords(small_) : asWords(large_)) {}
+
+  wire::Message::Builder init() { return builder_.initRoot<wire::Message>(); }
+  operator capnp::MessageBuilder&() { return builder_; }  // NOLINT(google-explicit-constructor)
+
+ private:
+  static constexpr size_t kUsualCapabilities = 4;
+
+  static kj::ArrayPtr<capnp::word> asWords(std::span<encoding::Word> words) {
+    return {reinterpret_cast<capnp::word*>(words.data()), words.size()};
+  }
+
+  std::array<encoding::Word, envelopeWords(kUsualCapabilities)> small_{};
+  encoding::Words large_;
+  capnp::MallocMessageBuilder builder_;
+};
 
 [[noreturn]] void failProtocol(const std::string& violation);
 

@@ -55,15 +55,16 @@ class GraphReader {
       : thread_(thread),
         in_(in),
         references_(references),
-        table_(thread, in, table, policy),
+        table_(thread, in, table, policy, references != nullptr ? references->constructions() : constructions_),
         known_(in.words()),
         unreadWords_(in.words().size()),
         allowance_(in.words().size_bytes() * kAllocatedPerInputByte + kAllocationSlack) {}
 
   void read(const Row& row, const Target& root, void* const* values) {
     for (const Member& member : row.members()) readMember(member, root, Place::outside(values[member.offset]));
-    while (!unfilled_.empty()) {
-      for (const Unfilled& next : std::exchange(unfilled_, {})) {
+    for (Recycled<Unfilled, 1> generation(thread_); !unfilled_.empty(); generation.clear()) {
+      generation.swap(unfilled_);
+      for (const Unfilled& next : generation) {
         fill(next);
         thread_.poll();
       }
@@ -340,13 +341,14 @@ class GraphReader {
   vm::Thread& thread_;
   const encoding::Decoder& in_;
   References* references_;
+  ConstructionCount constructions_ = 0;
   TypeTable table_;
   ObjectList objects_{thread_};
   ObjectsByWord known_;
   uint64_t unreadWords_;
   uint64_t allowance_;
   bool isInComparer_ = false;
-  std::vector<Unfilled> unfilled_;
+  Recycled<Unfilled, 0> unfilled_{thread_};
   std::vector<Unfinished> unfinished_;
   std::vector<Unfinished> listeners_;
   std::vector<uint32_t> exceptions_;
@@ -357,6 +359,10 @@ class GraphReader {
 void readGraph(vm::Thread& thread, const Row& row, void* const* values, const encoding::Decoder& decoder, Pointer root,
                TypePolicy& policy, References* references) {
   const Target fields = decoder.structAt(root);
+  if (row.isScalar()) {
+    for (const Member& member : row.members()) fields.getField(member.slot, values[member.offset]);
+    return;
+  }
   GraphReader(thread, decoder, fields.pointer(row.typeTablePointer()), policy, references).read(row, fields, values);
 }
 

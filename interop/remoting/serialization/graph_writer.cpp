@@ -5,6 +5,7 @@
 #include "interop/remoting/serialization/graph.h"
 #include "interop/remoting/serialization/library.h"
 #include "interop/remoting/serialization/object_list.h"
+#include "interop/remoting/serialization/recycled.h"
 #include "runtime/vm/calls.h"
 #include "runtime/vm/objects.h"
 
@@ -12,6 +13,8 @@ namespace cilbridge::remoting {
 namespace {
 
 using encoding::Position;
+
+constexpr size_t kBorrowedBytes = size_t{128} << 10;
 
 // Nobody can change a collection through these, so a copy serves the receiver better than a proxy would.
 bool isReadOnlyView(types::Type& interface) {
@@ -28,10 +31,13 @@ class IdentityTable {
     uint32_t number = 0;
   };
 
+  explicit IdentityTable(vm::Thread& thread) : cells_(thread), old_(thread) {}
+
   // The object's cell, in which the caller sets the number if it is zero.
   Cell& cellOf(vm::Thread& thread, const ObjectList& objects, gc::Object* object) {
     if (2 * used_ >= cells_.size()) grow();
-    const auto hash = static_cast<uint32_t>(vm::identityHashOf(thread, object));
+    uint32_t hash = vm::hashWordOf(object).load(std::memory_order_relaxed);
+    if (hash == 0) hash = static_cast<uint32_t>(vm::identityHashOf(thread, object));
     size_t index = hash & (cells_.size() - 1);
     for (; cells_[index].number != 0; index = (index + 1) & (cells_.size() - 1)) {
       if (cells_[index].hash == hash && objects[cells_[index].number] == object) return cells_[index];
@@ -45,9 +51,9 @@ class IdentityTable {
   void grow() {
     constexpr size_t kFirstSize = 16;
     constexpr size_t kGrowth = 4;
-    const std::vector<Cell> old =
-        std::exchange(cells_, std::vector<Cell>(std::max(kFirstSize, kGrowth * cells_.size())));
-    for (const Cell cell : old) {
+    old_.assign(cells_.begin(), cells_.end());
+    cells_.assign(std::max(kFirstSize, kGrowth * old_.size()), {});
+    for (const Cell cell : old_) {
       if (cell.number == 0) continue;
       size_t index = cell.hash & (cells_.size() - 1);
       while (cells_[index].number != 0) index = (index + 1) & (cells_.size() - 1);
@@ -55,18 +61,19 @@ class IdentityTable {
     }
   }
 
-  std::vector<Cell> cells_;
+  Recycled<Cell, 0> cells_;
+  Recycled<Cell, 1> old_;
   size_t used_ = 0;
 };
 
 // An object gets its room when it is first met, and its fields and elements when its turn comes.
 class GraphWriter {
  public:
-  GraphWriter(vm::Thread& thread, size_t maxBytes, References* references)
+  GraphWriter(vm::Thread& thread, size_t maxBytes, References* references, encoding::Words room)
       : thread_(thread),
         references_(references),
         audience_(references != nullptr ? references->audience() : Audience::Runtime),
-        out_(maxBytes) {}
+        out_(maxBytes, std::move(room)) {}
 
   encoding::Words write(const Row& row, void* const* values) && {
     const StructSize size = row.size();
@@ -116,7 +123,7 @@ class GraphWriter {
   }
 
   uint32_t typeNumberOf(const Shape& shape) {
-    constexpr size_t kScannedTypes = 8;
+    constexpr size_t kScannedTypes = 16;
     for (uint32_t i = 0; i < std::min(types_.size(), kScannedTypes); ++i) {
       if (types_[i] == &shape) return i + 1;
     }
@@ -316,6 +323,10 @@ class GraphWriter {
       const Position start = out_.addList(from, width, count);
       for (uint32_t i = 0; i < count; ++i) out_.setBit(start, i, data[i] != std::byte{0});
     } else if (width != Width::Pointer) {
+      const size_t bytes = size_t{count} * encoding::bitsOf(width) / encoding::kByteBits;
+      const bool isOffered = references_ != nullptr && bytes >= kBorrowedBytes;
+      const auto segment = isOffered ? references_->borrow(thread_, objects_[array], bytes) : std::nullopt;
+      if (segment) return out_.addFarList(from, width, count, *segment);
       out_.addCopiedList(from, width, count, data);
     } else if (isInPlace(element)) {
       typeNumberOf(element);
@@ -330,8 +341,8 @@ class GraphWriter {
   Audience audience_;
   encoding::Encoder out_;
   ObjectList objects_{thread_};
-  std::vector<Node> nodes_;
-  IdentityTable identities_;
+  Recycled<Node> nodes_{thread_};
+  IdentityTable identities_{thread_};
   uint32_t current_ = 0;              // the object that is being filled in
   std::vector<const Member*> trail_;  // the way from there to the value at hand
   std::vector<const Shape*> types_;
@@ -342,8 +353,14 @@ class GraphWriter {
 }  // namespace
 
 encoding::Words writeGraph(vm::Thread& thread, const Row& row, void* const* values, size_t maxBytes,
-                           References* references) {
-  return GraphWriter(thread, maxBytes, references).write(row, values);
+                           References* references, encoding::Words room) {
+  if (row.isScalar()) {
+    encoding::Encoder out(maxBytes, std::move(room));
+    const Position start = out.addStruct(encoding::Encoder::kRoot, row.size());
+    for (const Member& member : row.members()) out.setField(start, member.slot, values[member.offset]);
+    return std::move(out).finish();
+  }
+  return GraphWriter(thread, maxBytes, references, std::move(room)).write(row, values);
 }
 
 }  // namespace cilbridge::remoting

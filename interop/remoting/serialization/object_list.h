@@ -1,7 +1,6 @@
 #pragma once
 
-#include <vector>
-
+#include "interop/remoting/serialization/recycled.h"
 #include "interop/remoting/serialization/shape.h"
 #include "runtime/vm/roots.h"
 
@@ -41,7 +40,7 @@ class ObjectList final : vm::ScopedRoots {
   void report(gc::RootVisitor& visitor) override;
 
   vm::Thread& thread_;
-  std::vector<gc::Object*> objects_;
+  Recycled<gc::Object*> objects_{thread_};
 };
 
 }  // namespace cilbridge::remoting

@@ -117,6 +117,7 @@ class Row {
   void add(std::string name, types::Type& type, size_t index);
 
   const std::vector<Member>& members() const { return members_; }
+  bool isScalar() const { return layout_.size().pointers == 0; }
   uint32_t typeTablePointer() const { return layout_.size().pointers; }
   StructSize size() const;
 

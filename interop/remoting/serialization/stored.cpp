@@ -1,8 +1,9 @@
 #include "interop/remoting/serialization/stored.h"
 
-#include <cstring>
-
 #include "interop/remoting/serialization/graph.h"
+#include "interop/remoting/serialization/library.h"
+#include "interop/remoting/serialization/recycled.h"
+#include "runtime/vm/calls.h"
 #include "runtime/vm/exceptions.h"
 #include "runtime/vm/mirrors.h"
 #include "runtime/vm/objects.h"
@@ -13,6 +14,12 @@ namespace cilbridge::remoting {
 namespace {
 
 constexpr size_t kMaxStoredBytes = size_t{1} << 30;
+
+struct StreamWriter {
+  explicit StreamWriter(vm::Runtime& /*runtime*/)
+      : method(&libraryMethod(libraryType(*vm::Thread::current(), "Serializer"), "Write")) {}
+  types::Method* method;
+};
 
 Row rootRow(types::Type& declared, types::Type& type) {
   Row row;
@@ -36,22 +43,23 @@ void throwSerialization(vm::Thread& thread, std::string_view message) {
   vm::throwManaged(thread, "System.Runtime.Serialization", "SerializationException", message);
 }
 
-gc::Object* serializeGraph(vm::Thread& thread, gc::Object* graph) {
+void serializeGraph(vm::Thread& thread, gc::Object* stream, gc::Object* graph) {
+  const vm::Root destination(thread, stream);
   vm::Root root(thread, graph);
   types::Type& object = thread.types().core(types::CoreType::Object);
   void* value = root.address();
+  Recycled<encoding::Word> words(thread);
   try {
     // As an object, so that the data names the type of its root.
     const Row row = rootRow(object, root != nullptr ? vm::typeOf(root) : object);
-    const encoding::Words words = writeGraph(thread, row, &value, kMaxStoredBytes);
-    const size_t size = words.size() * sizeof(encoding::Word);
-    types::Type& byteArray = thread.types().core(types::CoreType::Byte).vectorType();
-    gc::Object* bytes = vm::allocateVector(thread, byteArray, static_cast<int64_t>(size));
-    std::memcpy(vm::ArrayView(bytes).data(), words.data(), size);
-    return bytes;
+    encoding::Words room;
+    words.swap(room);
+    writeGraph(thread, row, &value, kMaxStoredBytes, nullptr, std::move(room)).swap(words);
   } catch (const encoding::DataError& error) {
     throwSerialization(thread, error.what());
   }
+  types::Method& write = *thread.runtime().extension<StreamWriter>().method;
+  vm::call(thread, write, destination, words.data(), words.size());
 }
 
 gc::Object* deserializeGraph(vm::Thread& thread, const uint64_t* words, int32_t count, gc::Object* type,

@@ -9,7 +9,7 @@
 // The runtime's half of Cilbridge.Serializer, which adds the header. Failures are SerializationExceptions.
 namespace cilbridge::remoting {
 
-gc::Object* serializeGraph(vm::Thread& thread, gc::Object* graph);  // a byte[]: one segment
+void serializeGraph(vm::Thread& thread, gc::Object* stream, gc::Object* graph);
 // `words` is a pinned segment; `type` is a RuntimeType, and `allowed` an array of them.
 gc::Object* deserializeGraph(vm::Thread& thread, const uint64_t* words, int32_t count, gc::Object* type,
                              gc::Object* allowed);

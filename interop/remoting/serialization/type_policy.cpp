@@ -17,8 +17,8 @@ namespace {
 
 using encoding::failData;
 
-// Each array type or instantiation that input names stays loaded, so there is an end to them.
-constexpr size_t kMaxConstructedTypes = 16384;
+constexpr size_t kMaxConstructionsBySource = 4096;
+constexpr size_t kMaxConstructions = 262144;
 constexpr size_t kMaxTypeNameBytes = 4096;
 constexpr uint32_t kMaxNameDepth = 32;
 constexpr size_t kMaxArrayRank = 32;
@@ -27,7 +27,8 @@ constexpr size_t kMaxArrayRank = 32;
 
 class TypePolicy::NameParser {
  public:
-  NameParser(TypePolicy& policy, std::string_view name) : policy_(policy), name_(name), rest_(name) {}
+  NameParser(TypePolicy& policy, std::string_view name, ConstructionCount& bySource)
+      : policy_(policy), bySource_(bySource), name_(name), rest_(name) {}
 
   types::Type& parse() {
     types::Type& type = parseType(0);
@@ -46,9 +47,11 @@ class TypePolicy::NameParser {
 
   void countConstruction(uint32_t depth) {
     if (depth >= kMaxNameDepth) failData("a type is nested more than {} deep", kMaxNameDepth);
-    const std::lock_guard lock(policy_.mutex_);
-    if (++policy_.constructedTypes_ > kMaxConstructedTypes) {
-      failData("the input has named more than {} array types and instantiations", kMaxConstructedTypes);
+    if (++bySource_ > kMaxConstructionsBySource) {
+      failData("the input has named more than {} new array types and instantiations", kMaxConstructionsBySource);
+    }
+    if (++policy_.constructions_ > kMaxConstructions) {
+      failData("all input together has named more than {} array types and instantiations", kMaxConstructions);
     }
   }
 
@@ -88,6 +91,7 @@ class TypePolicy::NameParser {
   }
 
   TypePolicy& policy_;
+  ConstructionCount& bySource_;
   std::string_view name_;
   std::string_view rest_;
 };
@@ -157,7 +161,7 @@ types::Type* TypePolicy::findPlainDefinition(const std::string& name) const {
   return type->isPrimitive() || type->isEnum() || type->isInterface() || isException ? type : nullptr;
 }
 
-types::Type& TypePolicy::resolve(std::string_view name) {
+types::Type& TypePolicy::resolve(std::string_view name, ConstructionCount& bySource) {
   if (name.size() > kMaxTypeNameBytes) failData("a type's name is over the limit of {} bytes", kMaxTypeNameBytes);
   std::string key(name);
   {
@@ -165,7 +169,7 @@ types::Type& TypePolicy::resolve(std::string_view name) {
     if (const auto found = resolved_.find(key); found != resolved_.end()) return *found->second;
   }
   try {
-    types::Type& type = NameParser(*this, name).parse().load();
+    types::Type& type = NameParser(*this, name, bySource).parse().load();
     const std::lock_guard lock(mutex_);
     resolved_.emplace(std::move(key), &type);
     return type;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <mutex>
 #include <string>
 #include <string_view>
@@ -10,6 +11,9 @@
 
 namespace cilbridge::remoting {
 
+// How many new array types and instantiations have been named by a connection or a stored graph. They stay loaded.
+using ConstructionCount = std::atomic<size_t>;
+
 // The types that input may name: those that the roots declare, through fields and through the members of what goes by
 // reference; the others in the assemblies of those; registered ones; and the framework's plain ones. Thread-safe.
 class TypePolicy {
@@ -17,7 +21,7 @@ class TypePolicy {
   explicit TypePolicy(types::TypeList roots, types::TypeList registered = {});
 
   // By its name as Type.ToString() writes it. Throws DataError if it is not allowed. May run managed code.
-  types::Type& resolve(std::string_view name);
+  types::Type& resolve(std::string_view name, ConstructionCount& bySource);
 
  private:
   class NameParser;
@@ -34,7 +38,7 @@ class TypePolicy {
 
   std::mutex mutex_;
   std::unordered_map<std::string, types::Type*> resolved_;
-  size_t constructedTypes_ = 0;
+  ConstructionCount constructions_ = 0;
 };
 
 }  // namespace cilbridge::remoting

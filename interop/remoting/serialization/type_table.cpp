@@ -23,8 +23,9 @@ Width parseWidth(std::string_view digit) {
 
 }  // namespace
 
-TypeTable::TypeTable(vm::Thread& thread, const encoding::Decoder& decoder, encoding::Pointer table, TypePolicy& policy)
-    : thread_(thread), policy_(policy) {
+TypeTable::TypeTable(vm::Thread& thread, const encoding::Decoder& decoder, encoding::Pointer table, TypePolicy& policy,
+                     ConstructionCount& constructions)
+    : thread_(thread), policy_(policy), constructions_(constructions) {
   const encoding::Target entries = decoder.listAt(table, Width::Pointer);
   if (entries.count > kMaxTableEntries) encoding::failData("the type table has more than {} entries", kMaxTableEntries);
   size_t bytes = 0;
@@ -42,8 +43,8 @@ Binding TypeTable::forRecord(uint32_t typeNumber, const Shape& declared) {
   if (binding.shape == nullptr) {
     std::string_view description = descriptions_[typeNumber - 1];
     const std::string_view name = takeUntil(description, '\n');
-    binding =
-        bind(name == declared.name ? declared : shapeOf(thread_, policy_.resolve(name)), descriptions_[typeNumber - 1]);
+    binding = bind(name == declared.name ? declared : shapeOf(thread_, policy_.resolve(name, constructions_)),
+                   descriptions_[typeNumber - 1]);
   }
   return binding;
 }

@@ -19,7 +19,8 @@ struct Binding {
 // a type that we lack. With no table, as from a stock client, every value has its declared type and our layout.
 class TypeTable {
  public:
-  TypeTable(vm::Thread& thread, const encoding::Decoder& decoder, encoding::Pointer table, TypePolicy& policy);
+  TypeTable(vm::Thread& thread, const encoding::Decoder& decoder, encoding::Pointer table, TypePolicy& policy,
+            ConstructionCount& constructions);
 
   Binding forRecord(uint32_t typeNumber, const Shape& declared);
   Binding forStruct(const Shape& shape);
@@ -29,6 +30,7 @@ class TypeTable {
 
   vm::Thread& thread_;
   TypePolicy& policy_;
+  ConstructionCount& constructions_;
   std::vector<std::string_view> descriptions_;
   std::vector<Binding> records_;
   std::vector<Binding> structs_;

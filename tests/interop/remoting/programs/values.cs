@@ -1,5 +1,6 @@
 using System;
 using System.IO;
+using System.Linq;
 using Cilbridge;
 
 public enum Colour : byte { Red, Green = 200 }
@@ -74,17 +75,27 @@ class Program
         Console.WriteLine($"{rows[0][1]} {rows[1] == null} {rows[2].Length}"); // expect: 2 True 0
         Console.WriteLine(remote.Echo(new string[0]).Length + remote.Echo(new byte[0]).Length); // expect: 0
 
-        var large = new byte[3 << 20];
-        large[^1] = 42;
-        Console.WriteLine(remote.Echo(large)[^1]); // expect: 42
-        try
+        // These are sent from where they are: one that ends inside a word, one that is there twice, and more than fit.
+        var large = new byte[(3 << 20) + 3];
+        new Random(1).NextBytes(large);
+        Console.WriteLine(remote.Echo(large).AsSpan().SequenceEqual(large)); // expect: True
+        int[][] many = [.. Enumerable.Range(0, 70).Select(n => Enumerable.Repeat(n, 40_001).ToArray())];
+        many[1] = many[0];
+        rows = remote.Echo(many);
+        Console.WriteLine($"{rows[0] == rows[1]} {rows.Zip(many).All(pair => pair.First.SequenceEqual(pair.Second))}"); // expect: True True
+        foreach (Action tooLarge in (Action[])[() => remote.Echo(new byte[65 << 20]), () => remote.Echo(new string('x', 65 << 20))])
         {
-            remote.Echo(new byte[65 << 20]);
+            try
+            {
+                tooLarge();
+            }
+            catch (RemoteException e)
+            {
+                Console.WriteLine(e.Message.Contains("over the limit"));
+            }
         }
-        catch (System.Runtime.Serialization.SerializationException e)
-        {
-            Console.WriteLine(e.Message.Contains("over the limit")); // expect: True
-        }
+        // expect: True
+        // expect: True
         Console.WriteLine(remote.Echo("still connected")); // expect: still connected
     }
 }

@@ -234,7 +234,7 @@ class RawPeer {
 
  private:
   MessageStream stream_;
-  std::unique_ptr<Message> last_;
+  std::shared_ptr<Message> last_;
 };
 
 TEST_F(RpcTest, BadFramingEndsOnlyThatConnection) {
