@@ -9,6 +9,8 @@ public sealed class Branch : IBank
     public Branch() =>
         database.Run("CREATE TABLE IF NOT EXISTS accounts (name TEXT PRIMARY KEY, balance INTEGER NOT NULL)");
 
+    public event Action<Movement>? Moved;
+
     public string Storage => $"SQLite {Database.Version}";
 
     public string[] Accounts()
@@ -40,6 +42,8 @@ public sealed class Branch : IBank
         }
     }
 
+    public IAccount Find(string account) => new Account(this, account);
+
     public void Transfer(string from, string to, long amount)
     {
         ArgumentOutOfRangeException.ThrowIfNegativeOrZero(amount);
@@ -51,6 +55,7 @@ public sealed class Branch : IBank
                 Add(to, amount);
             });
         }
+        Moved?.Invoke(new Movement(from, to, amount));
     }
 
     private void Add(string account, long amount)
@@ -61,5 +66,12 @@ public sealed class Branch : IBank
             throw new InsufficientFundsException(account, -balance);
         }
         database.Run("UPDATE accounts SET balance = ? WHERE name = ?", balance, account);
+    }
+
+    private sealed class Account(Branch branch, string name) : IAccount
+    {
+        public long Balance => branch.Balance(name);
+
+        public void Pay(string to, long amount) => branch.Transfer(name, to, amount);
     }
 }

@@ -21,8 +21,8 @@ Module Program
     Private Sub Trade(branch As IBank)
         branch.Open("Ada", 10000)
         branch.Open("Zoë", 500)
-        branch.Transfer("Ada", "Zoë", 2500)
-        Console.WriteLine("Moved 2500 cents from Ada to Zoë")
+        AddHandler branch.Moved, Sub(move) Console.WriteLine($"The bank calls back: {move}")
+        branch.Find("Ada").Pay("Zoë", 2500)
         Try
             branch.Transfer("Zoë", "Ada", 9000)
         Catch refusal As InsufficientFundsException
