@@ -101,7 +101,7 @@ Description parseDescription(std::string_view json) {
 }
 
 std::string signatureOf(const MethodDescription& method) {
-  const std::string head = fmt::format("{}({})", method.name, declarationsOf(method.parameters));
+  std::string head = fmt::format("{}({})", method.name, declarationsOf(method.parameters));
   if (method.results.empty()) return head;
   const bool isPlain = method.results.size() == 1 && method.results[0].name == "result";
   return head + " -> " + (isPlain ? shortNameOf(method.results[0].type) : "(" + declarationsOf(method.results) + ")");

@@ -104,13 +104,17 @@ void Connection::route(const std::shared_ptr<Call>& call) {
   }
   if (!call->target_) {
     // On a worker, or a long pipeline would be refused by recursion.
-    return jobs_.push_back([call] {
+    jobs_.emplace_back([call] {
       call->fail(Failure(FailureKind::Failed,
                          "the call is pipelined on one that failed, or returned no object of this peer's"));
     });
+    return;
   }
   const auto waiting = chains_.find(call->chain);
-  if (waiting == chains_.end()) return jobs_.push_back([this, call] { runOnWorker(call); });
+  if (waiting == chains_.end()) {
+    jobs_.emplace_back([this, call] { runOnWorker(call); });
+    return;
+  }
   waiting->second->callbacks.push_back(call);
   waiting->second->wakeUp.notify_one();
 }

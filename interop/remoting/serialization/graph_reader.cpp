@@ -70,10 +70,9 @@ class GraphReader {
       }
     }
     for (const uint32_t exception : exceptions_) checkInnerExceptions(objects_[exception]);
-    for (auto step = unfinished_.rbegin(); step != unfinished_.rend(); ++step) finish(*step);
-    for (auto step = listeners_.rbegin(); step != listeners_.rend(); ++step) {
-      objects_.notify(*step->shape, kOnDeserialized, step->self);
-    }
+    for (; !unfinished_.empty(); unfinished_.pop_back()) finish(unfinished_.back());
+    for (size_t i = listeners_.size(); i-- > 0;)
+      objects_.notify(*listeners_[i].shape, kOnDeserialized, listeners_[i].self);
     for (const Unfinished& step : listeners_) notifyListener(step);
   }
 

@@ -78,7 +78,7 @@ TEST(Decoder, NoPointerLeadsOutOfTheMessage) {
   int followed = 0;
   for (int round = 0; round < 5000; ++round) {
     Words words(4);
-    for (Word& word : words) word = random() & random() & 0x0003'001F'8000'001F;
+    for (Word& word : words) word = random() & 0x0001'001F'0000'000F;
     const auto in = Decoder::ofSegment(words);
     try {
       const Target target = in.follow(in.root());

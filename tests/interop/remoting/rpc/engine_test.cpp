@@ -177,8 +177,7 @@ TEST_F(RpcTest, ACallPastItsDeadlineFailsAlone) {
 TEST_F(RpcTest, APeerHoldsOnlySoManyObjects) {
   serve({.exports = 3});
   const Client client = connectClient();
-  std::vector<Received> held;
-  for (int i = 0; i < 2; ++i) held.push_back(client->call({.method = kNewObject}));
+  const std::vector held{client->call({.method = kNewObject}), client->call({.method = kNewObject})};
   EXPECT_THAT([&] { client->call({.method = kNewObject}); }, failsWith(FailureKind::Overloaded, "more than 3 objects"));
   EXPECT_EQ(callWith(held[0].capability(0).remote, kEcho, "held"), "held");
   EXPECT_NO_THROW(connectClient()->call({.method = kNewObject}));
