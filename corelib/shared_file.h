@@ -30,7 +30,7 @@ class SharedFile {
     bool isGlobal = false;  // otherwise it belongs to this process's session
     bool isPrivateToUser = false;
 
-    auto operator<=>(const Name&) const = default;
+    auto operator<=>(const Name&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
   };
   using Initializer = void (*)(void* page);
 

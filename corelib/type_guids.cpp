@@ -30,7 +30,7 @@ void appendTypeLibrary(std::string& bytes, const metadata::Image& manifest) {
   appendUtf16(bytes, name);
   bytes += "TypeLib";
   std::u16string version = {row.version.major, row.version.major, row.version.build, row.version.revision};
-  if (row.version.minor != 0) version += row.version.minor;
+  if (row.version.minor != 0) version += static_cast<char16_t>(row.version.minor);
   appendUtf16(bytes, version);
   bytes.append(row.publicKey.begin(), row.publicKey.end());
 }
