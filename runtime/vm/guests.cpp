@@ -14,6 +14,7 @@ struct Guests::Door {
   void seeOff(Thread& thread) {
     const std::shared_lock lock(mutex);
     if (isOpen) departure(thread);
+    latest_ = {};
   }
 
   Departure departure;
@@ -55,6 +56,7 @@ void Guests::add(Thread& thread) {
   Visits& visits = Visits::ofCallingThread();
   std::erase_if(visits, [](const Visit& visit) { return !visit.door->isOpen; });
   visits.push_back({door_, &thread});
+  noteVisit(thread);
 }
 
 void Guests::dismiss(Thread& thread) {

@@ -22,6 +22,11 @@ class Guests {
   void add(Thread& thread);
   void dismiss(Thread& thread);
 
+  // The calling native thread remembers the runtime that it entered last, so that entering it again needs no look-up.
+  const void* key() const { return door_.get(); }  // no other runtime has it while a thread remembers this one
+  void noteVisit(Thread& thread) const { latest_ = {key(), &thread}; }
+  static Thread* latestVisitTo(const void* key) { return latest_.key == key ? latest_.thread : nullptr; }
+
   // Waits for the departures that are under way. There are no more after it. The caller is not in managed mode.
   void close();
 
@@ -29,6 +34,12 @@ class Guests {
   struct Door;
   struct Visit;
   class Visits;
+
+  struct Latest {
+    const void* key;
+    Thread* thread;
+  };
+  [[gnu::tls_model("initial-exec")]] static inline thread_local Latest latest_{};
 
   std::shared_ptr<Door> door_;
 };

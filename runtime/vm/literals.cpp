@@ -4,6 +4,7 @@
 
 #include "runtime/vm/lifetimes.h"
 #include "runtime/vm/objects.h"
+#include "runtime/vm/roots.h"
 #include "runtime/vm/runtime_state.h"
 
 namespace cilbridge::vm {

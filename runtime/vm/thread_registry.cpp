@@ -107,7 +107,11 @@ void* ThreadRegistry::runStartedThread(void* started) {
 }
 
 Thread& ThreadRegistry::attachCurrent() {
-  if (Thread* attached = findAttached()) return *attached;
+  if (Thread* latest = Guests::latestVisitTo(guests_.key())) return *latest;
+  if (Thread* attached = findAttached()) {
+    if (attached->state().isForeign) guests_.noteVisit(*attached);
+    return *attached;
+  }
   const int savedErrno = errno;
   Thread& thread = create();
   thread.state().isBackground = true;

@@ -30,6 +30,8 @@ class ThreadRegistry {
   Thread* findAttached() const { return static_cast<Thread*>(pthread_getspecific(key_)); }
   Thread& attachCurrent();
   void detachCurrent();
+  const Guests& guests() const { return guests_; }
+  static void makeCurrent(Thread* thread) { Thread::current_ = thread; }
 
   void setBackground(Thread& thread, bool background);
   void setHasManagedObject(Thread& thread, bool hasObject);

@@ -122,9 +122,7 @@
         .cfi_restore \register
 .endm
 
-// rdi: where to store rsp. rsi: the ThreadContext. rdx: the code. rcx: the EntryRegisters.
-// Only rsp is trusted after the call: a filter returns with its parent's rbp.
-BEGIN cilbridgeEnter
+.macro ENTRY_PROLOGUE
         PUSH_PRESERVED rbp
         mov     rbp, rsp
         PUSH_PRESERVED rbx
@@ -134,6 +132,12 @@ BEGIN cilbridgeEnter
         PUSH_PRESERVED r15
         sub     rsp, 8
         .cfi_adjust_cfa_offset 8
+.endm
+
+// rdi: where to store rsp. rsi: the ThreadContext. rdx: the code. rcx: the EntryRegisters.
+// Only rsp is trusted after the call: a filter returns with its parent's rbp.
+BEGIN cilbridgeEnter
+        ENTRY_PROLOGUE
         mov     [rdi], rsp
         mov     r15, rsi
         mov     r11, rdx
@@ -148,6 +152,7 @@ BEGIN cilbridgeEnter
         mov     rbx, [rbx + 56]
         test    rbx, rbx
         cmovnz  rbp, rbx
+.LcallManaged:
         call    r11
         LABEL   cilbridgeEnterReturn
         add     rsp, 8
@@ -160,6 +165,15 @@ BEGIN cilbridgeEnter
         POP_PRESERVED rbp
         ret
 END cilbridgeEnter
+
+// r9: the DirectCall. The other argument registers are the callee's.
+BEGIN cilbridgeEnterDirectly
+        ENTRY_PROLOGUE
+        mov     r15, [r9]
+        mov     r11, [r9 + 8]
+        mov     [r9 + 24], rsp
+        jmp     .LcallManaged
+END cilbridgeEnterDirectly
 
 // rdi: the ThreadContext. rsi: the Landing, which is read in full before rsp moves above it.
 BEGIN cilbridgeLand
