@@ -5,12 +5,36 @@
 #include "runtime/vm/objects.h"
 
 namespace cilbridge::remoting {
+namespace {
+
+// Asking for the Endpoints themselves would start their thread.
+struct EndpointsExist {
+  std::atomic<bool> value;
+};
+
+}  // namespace
 
 // A worker is attached to the runtime only while it has calls to serve, so that an idle one never holds up a shutdown.
-Endpoints::Endpoints(vm::Runtime& runtime) : reactor_([&runtime] { vm::Thread::detachCurrent(runtime); }) {}
+Endpoints::Endpoints(vm::Runtime& runtime) : reactor_([&runtime] { vm::Thread::detachCurrent(runtime); }) {
+  runtime.extension<EndpointsExist>().value = true;
+}
 
 Endpoints::~Endpoints() {
   for (const auto& client : clients_) rpc::disconnect(client);
+}
+
+void Endpoints::closeAll(vm::Thread& thread) {
+  if (!thread.runtime().extension<EndpointsExist>().value) return;
+  Endpoints& endpoints = of(thread);
+  const vm::NativeScope waiting(thread);
+  std::unique_lock lock(endpoints.mutex_);
+  const auto clients = std::exchange(endpoints.clients_, {});
+  const auto servers = std::exchange(endpoints.servers_, {});
+  lock.unlock();
+  for (const auto& client : clients) rpc::disconnect(client);
+  for (const auto& known : servers) {
+    if (const auto server = known.lock()) server->stop();
+  }
 }
 
 gc::Object* Endpoints::connect(vm::Thread& thread, types::Type& contract, const rpc::Address& address,
@@ -38,7 +62,13 @@ rpc::Server& Endpoints::serve(vm::Thread& thread, gc::Object* object, std::uniqu
     return std::make_shared<Session>(runtime, terms)->serve(handle, hash, contracts);
   };
   const vm::NativeScope waiting(thread);
-  return keep(std::make_shared<rpc::Server>(reactor_, std::move(listener), makeService, credentials));
+  const auto server = std::make_shared<rpc::Server>(reactor_, std::move(listener), makeService, credentials);
+  {
+    const std::lock_guard lock(mutex_);
+    std::erase_if(servers_, [](const auto& known) { return known.expired(); });
+    servers_.push_back(server);
+  }
+  return keep(server);
 }
 
 void Endpoints::release(vm::Thread& thread, const void* kept) {

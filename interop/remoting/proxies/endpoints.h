@@ -19,6 +19,9 @@ class Endpoints {
   ~Endpoints();
   static Endpoints& of(vm::Thread& thread) { return thread.runtime().extension<Endpoints>(); }
 
+  // Closes the connections and stops the servers of a runtime that is ending, which fails the calls that wait.
+  static void closeAll(vm::Thread& thread);
+
   rpc::Reactor& reactor() { return reactor_; }
 
   // These two throw rpc::AddressError, and rpc::Failure for an address that does not work.
@@ -41,6 +44,7 @@ class Endpoints {
   std::mutex mutex_;
   std::unordered_map<const void*, std::shared_ptr<void>> kept_;
   std::vector<std::weak_ptr<rpc::Connection>> clients_;
+  std::vector<std::weak_ptr<rpc::Server>> servers_;
 };
 
 }  // namespace cilbridge::remoting
