@@ -1,4 +1,5 @@
-# Builds lib/Cilbridge.dll. It calls the SDK's C# compiler directly, which needs no package source and no MSBuild.
+# Builds assemblies, first of all lib/Cilbridge.dll. It calls the SDK's C# compiler directly, which needs no
+# package source and no MSBuild.
 find_program(DOTNET_EXECUTABLE dotnet PATHS ENV DOTNET_ROOT "${PROJECT_BINARY_DIR}/dotnet" REQUIRED)
 
 # The newest match under the SDK's root. `dotnet` may be a wrapper that lives elsewhere, so the SDK says where that is.
@@ -18,24 +19,31 @@ endfunction()
 cilbridge_find_in_sdk(CSHARP_COMPILER "sdk/10.*/Roslyn/bincore/csc.dll")
 cilbridge_find_in_sdk(DOTNET_REFERENCE_FOLDER "packs/Microsoft.NETCore.App.Ref/10.*/ref/net10.0")
 
-set(cilbridge_dll "${PROJECT_BINARY_DIR}/lib/Cilbridge.dll")
-set(managed_references
-    System.Collections System.Collections.Concurrent System.Collections.Immutable System.Collections.NonGeneric
-    System.ComponentModel.Primitives System.Console System.Diagnostics.Process System.Linq System.Memory
-    System.ObjectModel System.Runtime System.Runtime.InteropServices System.Runtime.Loader System.Runtime.Numerics
-    System.Runtime.Serialization.Formatters System.Threading)
-list(TRANSFORM managed_references REPLACE ".+" "-reference:${DOTNET_REFERENCE_FOLDER}/\\0.dll")
-file(GLOB managed_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/interop/remoting/managed/*.cs")
-file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+# cilbridge_assembly(<file> SOURCES <files>... [REFERENCES <assemblies>...] [OPTIONS <the compiler's>...] [DOCUMENTED])
+function(cilbridge_assembly file)
+  cmake_parse_arguments(PARSE_ARGV 1 arg DOCUMENTED "" "SOURCES;REFERENCES;OPTIONS")
+  file(GLOB references "${DOTNET_REFERENCE_FOLDER}/*.dll")
+  list(APPEND references ${arg_REFERENCES})
+  list(TRANSFORM references PREPEND -reference:)
+  cmake_path(GET file FILENAME name)
+  cmake_path(GET file PARENT_PATH folder)
+  file(MAKE_DIRECTORY "${folder}")
+  if(arg_DOCUMENTED)
+    cmake_path(REPLACE_EXTENSION file .xml OUTPUT_VARIABLE documentation)
+    list(APPEND arg_OPTIONS "-doc:${documentation}")
+  endif()
+  add_custom_command(
+    OUTPUT "${file}" ${documentation}
+    COMMAND "${DOTNET_EXECUTABLE}" "${CSHARP_COMPILER}" -nologo -noconfig -target:library -optimize -deterministic
+            -nullable:enable -warn:9999 -warnaserror "-out:${file}" ${arg_OPTIONS} ${references} ${arg_SOURCES}
+    DEPENDS ${arg_SOURCES} ${arg_REFERENCES}
+    WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
+    COMMENT "Building ${name}"
+    VERBATIM)
+endfunction()
 
+set(cilbridge_dll "${PROJECT_BINARY_DIR}/lib/Cilbridge.dll")
+file(GLOB managed_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/interop/remoting/managed/*.cs")
 # Its entry point is the child process of Isolation.Process.
-add_custom_command(
-  OUTPUT "${cilbridge_dll}" "${PROJECT_BINARY_DIR}/lib/Cilbridge.xml"
-  COMMAND
-    "${DOTNET_EXECUTABLE}" "${CSHARP_COMPILER}" -nologo -noconfig -target:exe -optimize -deterministic
-    -nullable:enable -warn:9999 -warnaserror "-out:${cilbridge_dll}" "-doc:${PROJECT_BINARY_DIR}/lib/Cilbridge.xml"
-    ${managed_references} ${managed_sources}
-  DEPENDS ${managed_sources}
-  COMMENT "Building Cilbridge.dll"
-  VERBATIM)
+cilbridge_assembly("${cilbridge_dll}" SOURCES ${managed_sources} OPTIONS -target:exe DOCUMENTED)
 add_custom_target(managed ALL DEPENDS "${cilbridge_dll}")

@@ -10,7 +10,7 @@ export DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_NOLOGO=1
 build_packages=(
   g++:g++ cmake:cmake ninja-build:ninja ccache:ccache mold:mold pkg-config:pkg-config
   boost libasmjit-dev libcapnp-dev libcli11-dev libexpat1-dev libffi-dev libfmt-dev nlohmann-json3-dev
-  libdw-dev libicu-dev libssl-dev libsqlite3-0 libzip-dev zlib1g-dev
+  libdw-dev libicu-dev libssl-dev libsqlite3-0 libzip-dev python3-dev zlib1g-dev
 )
 test_packages=(libgtest-dev libgmock-dev python3:python3 mono-devel:ilasm haproxy openssl:openssl)
 lint_packages=(clang-format:clang-format clang-tidy:clang-tidy git:git)

@@ -1,0 +1,21 @@
+# These tests see what a user does: the public headers, libcilbridge.so and the Python package.
+set(subjects "${PROJECT_BINARY_DIR}/subjects")
+cilbridge_assembly("${subjects}/Subject.dll" SOURCES Subject.cs Services.cs REFERENCES "${cilbridge_dll}" OPTIONS -unsafe)
+add_custom_target(embedding_subjects DEPENDS "${subjects}/Subject.dll")
+add_dependencies(embedding_subjects managed)
+
+add_executable(embedding_tests api_test.cpp lifetime_test.cpp)
+add_dependencies(embedding_tests embedding_subjects)
+target_compile_definitions(embedding_tests PRIVATE SUBJECT="${subjects}/Subject.dll")
+target_link_libraries(embedding_tests PRIVATE cilbridge::cilbridge cilbridge_options cilbridge_test_support)
+add_test(NAME embedding COMMAND embedding_tests)
+add_test(NAME hot_reload_demo COMMAND "${PROJECT_SOURCE_DIR}/demos/hot-reload/run" "${PROJECT_BINARY_DIR}")
+
+if(NOT CILBRIDGE_PYTHON)
+  return()
+endif()
+add_test(NAME python COMMAND Python3::Interpreter "${PROJECT_SOURCE_DIR}/tests/host/python_test.py")
+add_test(NAME installation COMMAND Python3::Interpreter "${PROJECT_SOURCE_DIR}/tests/host/installation_test.py")
+set_tests_properties(python installation PROPERTIES ENVIRONMENT "CILBRIDGE_BUILD=${PROJECT_BINARY_DIR}")
+add_test(NAME callers_demo COMMAND "${PROJECT_SOURCE_DIR}/demos/callers/run" "${PROJECT_BINARY_DIR}")
+set_tests_properties(callers_demo PROPERTIES RESOURCE_LOCK bank_build)
