@@ -62,13 +62,7 @@ int lockWithin(vm::Thread& thread, pthread_mutex_t& lock, std::chrono::nanosecon
   return pthread_mutex_timedlock(&lock, &limit);
 }
 
-void abandonOwnedMutexes(vm::Thread& thread) {
-  const auto& owned = thread.extension<OwnedNamedMutexes>().entries;
-  while (!owned.empty()) {
-    const std::shared_ptr<NamedMutex> mutex = owned.begin()->first;
-    mutex->abandon(thread);
-  }
-}
+void abandonOwnedMutexes(vm::Thread& thread) { thread.runtime().extension<NamedMutexes>().abandonAllOf(thread); }
 
 SharedFile::Name parseMutexName(std::string_view text, bool isPrivateToUser) {
   constexpr std::string_view kGlobal = "Global\\";
@@ -188,6 +182,16 @@ std::shared_ptr<NamedMutex> NamedMutexes::find(vm::WaitHandle handle) {
   const std::lock_guard lock(lock_);
   const auto found = handles_.find(handle);
   return found != handles_.end() ? found->second.mutex : nullptr;
+}
+
+// Under the lock, so that a mutex cannot outlive its last handle through the reference that is held here.
+void NamedMutexes::abandonAllOf(vm::Thread& thread) {
+  const std::lock_guard lock(lock_);
+  const auto& owned = thread.extension<OwnedNamedMutexes>().entries;
+  while (!owned.empty()) {
+    const std::shared_ptr<NamedMutex> mutex = owned.begin()->first;
+    mutex->abandon(thread);
+  }
 }
 
 WaitStatus NamedMutexes::close(vm::Thread& thread, vm::WaitHandle handle) {

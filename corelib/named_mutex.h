@@ -49,6 +49,7 @@ class NamedMutexes {
   Opened open(vm::Thread& thread, std::string_view name, bool isPrivateToUser, Mode mode);
   std::shared_ptr<NamedMutex> find(vm::WaitHandle handle);  // null if it is closed
   vm::WaitStatus close(vm::Thread& thread, vm::WaitHandle handle);
+  void abandonAllOf(vm::Thread& thread);  // as it ends
 
  private:
   static constexpr uintptr_t kTag = uintptr_t{1} << 62;
