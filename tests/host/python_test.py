@@ -201,6 +201,21 @@ class Local(Alike, unittest.TestCase):
         System.GC.WaitForPendingFinalizers()
         self.assertIsNone(watch())
 
+    def test_a_handler_belongs_to_its_own_source_and_ends_with_it(self):
+        def handler(_):
+            pass
+
+        other, watch = Subject.Account(), weakref.ref(handler)
+        self.account.Changed += handler
+        other.Changed -= handler
+        self.account.Changed -= handler
+        self.assertFalse(self.account.HasListeners)
+        other.Changed += handler
+        del other, handler
+        System.GC.Collect()
+        System.GC.WaitForPendingFinalizers()
+        self.assertIsNone(watch())
+
     def test_tasks_can_be_awaited(self):
         async def main():
             with self.assertRaisesRegex(ValueError, "negative"):

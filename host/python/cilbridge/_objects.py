@@ -138,21 +138,17 @@ class Event:
     def __init__(self, source: Handle, member: EventMember) -> None:
         self._source = source
         self._member = member
-        self._subscriptions = source.space().subscriptions
 
     def __iadd__(self, handler: Callable[..., object]) -> Self:
-        # A handler becomes a delegate once for each type of event, so that the delegates are equal when it is removed.
-        key = (self._member.__doc__, handler)
-        subscription = self._source.subscribe(self._member.name, self._subscriptions.get(key, [handler])[-1])
-        self._subscriptions.setdefault(key, []).append(subscription)
+        if isinstance(handler, Object):
+            self._source.subscribe(self._member.name, handler)
+        else:
+            self._source.space().handlers.add(self._source, self._member.name, (self._member.__doc__, handler))
         return self
 
     def __isub__(self, handler: Callable[..., object]) -> Self:
-        key = (self._member.__doc__, handler)
-        if key in self._subscriptions:
-            self._source.unsubscribe(self._member.name, self._subscriptions[key].pop())
-            if not self._subscriptions[key]:
-                del self._subscriptions[key]
-        elif isinstance(handler, Object):
+        if isinstance(handler, Object):
             self._source.unsubscribe(self._member.name, handler)
+        else:
+            self._source.space().handlers.remove(self._source, self._member.name, (self._member.__doc__, handler))
         return self

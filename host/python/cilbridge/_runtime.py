@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from . import _native
 from ._errors import ClosedError, Error
+from ._handlers import LocalHandlers, RemoteHandlers
 from ._native import Handle
 from ._objects import Class, Object
 from ._space import Space
@@ -71,7 +72,7 @@ class Runtime(Namespace):
     def __init__(
         self, *, framework: StrPath = "", application: StrPath = "", verify: bool = False, gc_stress: bool = False
     ) -> None:
-        self._space = Space()
+        self._space = Space(LocalHandlers())
         self._runtime = _native.create(self._space, os.fsencode(framework), os.fsencode(application), verify, gc_stress)
         self._space.shared = self._runtime.shared_assemblies()
         super().__init__(self._space.shared)
@@ -91,9 +92,7 @@ class Runtime(Namespace):
         with contextlib.suppress(ClosedError):
             self._runtime.destroy()
         atexit.unregister(self._close_at_exit)
-        self._space.shared = None
-        self._space.classes.clear()
-        self._space.subscriptions.clear()
+        self._space.forget_all()
 
     def _close_at_exit(self) -> None:
         """Its threads must not call into an interpreter that is ending."""
@@ -122,7 +121,7 @@ def connect(
     """
     if timeout is not None and timeout <= 0:
         raise ValueError("the timeout must be above 0")
-    space = Space()
+    space = Space(RemoteHandlers())
     credentials = map(os.fsencode, (token, certificate_file, key_file, authority_file))
     root = _native.connect(space, os.fsencode(address), timeout or 0, *credentials)
     return space.wrap(root, root.describe()["number"])
@@ -132,7 +131,7 @@ def disconnect(remote: Object) -> None:
     """Closes the connection that an object came through. Dropping all of its objects does so too."""
     with contextlib.suppress(ClosedError):
         remote._handle.disconnect()
-    remote._handle.space().subscriptions.clear()
+    remote._handle.space().forget_all()
 
 
 def typeof(cls: Class) -> Any:

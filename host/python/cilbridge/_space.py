@@ -10,6 +10,7 @@ from typing import Any, SupportsFloat, SupportsIndex
 
 from . import _native
 from ._errors import BUILT_IN_FOR_EXCEPTION, ManagedError, error_for
+from ._handlers import LocalHandlers, RemoteHandlers
 from ._native import Handle
 from ._objects import Class, EventMember, Member, Object, Record
 from ._protocols import special_methods
@@ -61,10 +62,11 @@ def _members_of(description: dict[str, Any]) -> dict[str, Any]:
 
 
 class Space:
-    def __init__(self) -> None:
+    def __init__(self, handlers: LocalHandlers | RemoteHandlers) -> None:
         self.shared: Handle | None = None  # a runtime's shared assemblies; a connection has none
         self.classes: dict[int, Class] = {}
-        self.subscriptions: dict[object, list[object]] = {}
+        self.handlers = handlers
+        self._shared_types: dict[str, Class] = {}
         self.pins: set[Handle] = set()
 
     def wrap(self, handle: Handle, number: int) -> Object | Class:
@@ -104,11 +106,22 @@ class Space:
         built_in = BUILT_IN_FOR_EXCEPTION.get(description["name"])
         return (base, built_in) if built_in and not issubclass(base, built_in) else (base,)
 
+    def forget_all(self) -> None:
+        """Handles point back here, and Python's collector does not see that."""
+        self.shared = None
+        self.classes.clear()
+        self._shared_types.clear()
+        self.handlers = type(self.handlers)()
+
     def forget_unloaded(self) -> None:
         self.classes = {number: cls for number, cls in list(self.classes.items()) if cls._handle.is_alive()}
-        for key, delegates in list(self.subscriptions.items()):
-            if isinstance(delegates[0], Object) and not delegates[0]._handle.is_alive():
-                del self.subscriptions[key]
+
+    def shared_type(self, name: str) -> Class:
+        if self.shared is None:
+            raise TypeError(f"{name} needs a runtime that is open")
+        if name not in self._shared_types:
+            self._shared_types[name] = self.class_for(self.shared.find_type(name))
+        return self._shared_types[name]
 
     def type_arguments(self, given: object) -> tuple[Class, ...]:
         return tuple(self._type_argument(each) for each in (given if isinstance(given, tuple) else (given,)))
@@ -116,8 +129,8 @@ class Space:
     def _type_argument(self, given: object) -> Class:
         if isinstance(given, Class):
             return given
-        if self.shared and isinstance(given, type) and given in PYTHON_TYPES:
-            return self.class_for(self.shared.find_type(PYTHON_TYPES[given]))
+        if isinstance(given, type) and given in PYTHON_TYPES:
+            return self.shared_type(PYTHON_TYPES[given])
         raise TypeError(f"{given!r} is not a .NET type")
 
     def adapt(self, value: object) -> object:
