@@ -39,7 +39,6 @@ set(CPACK_PACKAGE_CONTACT "The cilbridge maintainers")
 set(CPACK_PACKAGE_DESCRIPTION "Runs .NET 10 assemblies, and connects them to C, C++, Python and other processes.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# .NET is often installed without a package, and OpenSSL is loaded only for TLS.
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "dotnet-runtime-10.0, libssl3")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS dotnet-runtime-10.0) # it is often installed without a package
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "python3 (>= 3.11)")
 include(CPack)
