@@ -179,7 +179,8 @@ void Connection::tickTask() {
     closeLocked(Failure(FailureKind::Disconnected, "the client has disconnected"));
   }
   const bool needsReader = !hasReader_ && !failure_;
-  if (isBrisk) {
+  const bool waitsForThread = busyThreads_ >= limits_.threads && !jobs_.empty() && ++stalledTicks_ < kMaxStalledTicks;
+  if (isBrisk || waitsForThread) {
     scheduleTick();
   } else if (!jobs_.empty() || (needsReader && stream_.hasBufferedMessage())) {
     summonWorker();

@@ -66,6 +66,9 @@ class Connection : public std::enable_shared_from_this<Connection> {
     std::vector<std::shared_ptr<Call>> pipelined;
   };
 
+  // Calls wait this long for a thread. Then those that hold the threads may be waiting for them, so they are refused.
+  static constexpr size_t kMaxStalledTicks = 1000;
+
   // Asking: connection_asking.cpp.
   Asked ask(uint32_t importId, Request request);
   Received await(Question& question);
@@ -127,6 +130,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   std::atomic<bool> isClosed_ = false;
   std::atomic<bool> isTickDue_ = false;
   std::atomic<size_t> busyThreads_ = 0;
+  std::atomic<size_t> stalledTicks_ = 0;  // with all of those that it may have, and no call ending
 
   std::mutex releaseMutex_;
   std::vector<std::pair<uint32_t, uint32_t>> releases_;  // imports that have ended, with their references

@@ -126,11 +126,13 @@ void Connection::refuse(Call& call, FailureKind kind, const std::string& reason)
 }
 
 void Connection::runOnWorker(const std::shared_ptr<Call>& call) {
-  if (++busyThreads_ > limits_.threads) {
+  const size_t busy = ++busyThreads_;  // workers that were on their way can overshoot the limit
+  if (busy > 2 * limits_.threads || (busy > limits_.threads && stalledTicks_ >= kMaxStalledTicks)) {
     call->fail(
         Failure(FailureKind::Overloaded, fmt::format("more than {} calls in flight hold a thread", limits_.threads)));
   } else {
     run(call);
+    stalledTicks_.store(0, std::memory_order_relaxed);
   }
   --busyThreads_;
 }

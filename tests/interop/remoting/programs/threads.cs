@@ -1,6 +1,8 @@
 using System;
 using System.IO;
+using System.Linq;
 using System.Threading;
+using System.Threading.Tasks;
 using Cilbridge;
 
 public interface IWork
@@ -8,6 +10,7 @@ public interface IWork
     string[] Pair(int number, string text);
     void Block();
     void Unblock();
+    Task Doze(int milliseconds);
 }
 
 class Work : IWork
@@ -25,6 +28,12 @@ class Work : IWork
     {
         Blocked.Set();
         released.Wait();
+    }
+
+    public Task Doze(int milliseconds)
+    {
+        Thread.Sleep(milliseconds);
+        return Task.CompletedTask;
     }
 
     public void Unblock() => released.Set();
@@ -62,5 +71,12 @@ class Program
         remote.Unblock();
         slow.Join();
         Console.WriteLine("the slow call returned"); // expect: the slow call returned
+
+        // More than may hold a thread: the rest wait their turn, unless the first are stuck.
+        Task.WaitAll(Enumerable.Range(0, 300).Select(_ => remote.Doze(500)));
+        Task[] stuck = [.. Enumerable.Range(0, 300).Select(_ => remote.Doze(Timeout.Infinite))];
+        Console.WriteLine(Task.WhenAny(stuck).Result.Exception.InnerException.Message);
+        // expect: IWork::Doze failed: more than 256 calls in flight hold a thread
+        Environment.Exit(0);
     }
 }
