@@ -45,7 +45,7 @@ class ThreadRegistry {
   void throwIfMustEnd(Thread& caller) const;
 
  private:
-  static void* runStartedThread(void* thread);
+  static void* runStartedThread(void* started);
 
   void setAlive(Thread& thread, bool alive);
   void arrive(Thread& thread);
