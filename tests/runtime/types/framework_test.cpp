@@ -29,7 +29,8 @@ std::vector<Type*> typesOf(Assembly& assembly) {
 
 void describeLayout(Type& type, Facts& facts) {
   const std::string name = type.load().displayName();
-  if (!type.isInterface()) facts.insert(fmt::format("table {} {:x} {}", name, type.flags, type.baseSize));
+  const uint32_t mirroredFlags = type.flags & ~method_table_flags::kHasHiddenReferences;
+  if (!type.isInterface()) facts.insert(fmt::format("table {} {:x} {}", name, mirroredFlags, type.baseSize));
   if (type.isValueType() && type.storage() != Storage::Void) facts.insert(fmt::format("size {} {}", name, type.size()));
   for (Field* field : type.fields()) {
     if (!field->isStatic()) facts.insert(fmt::format("offset {} {}", field->displayName(), field->offset()));
