@@ -1,7 +1,6 @@
 #include "runtime/vm/code_heap.h"
 
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -46,31 +45,23 @@ RelativeJump jumpBetween(size_t from, size_t to) {
   return {kJumpOpcode, static_cast<int32_t>(to - (from + sizeof(RelativeJump)))};
 }
 
-class MemoryFile {
- public:
-  MemoryFile() : descriptor_(memfd_create("cilbridge-code", MFD_CLOEXEC)) {}
-  ~MemoryFile() {
-    if (descriptor_ >= 0) close(descriptor_);
-  }
-  MemoryFile(const MemoryFile&) = delete;
-  MemoryFile& operator=(const MemoryFile&) = delete;
-
-  bool resize(size_t size) const { return descriptor_ >= 0 && ftruncate(descriptor_, static_cast<off_t>(size)) == 0; }
-  int descriptor() const { return descriptor_; }
-
- private:
-  int descriptor_;
-};
+// Makes two ranges views of the same memory. It is anonymous, since perf reads a map of names only for such code.
+bool shareMemory(const Mapping& writable, const Mapping& executable) {
+  constexpr int kFlags = MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED;
+  return mmap(executable.data(), executable.size(), PROT_READ | PROT_EXEC, kFlags, -1, 0) != MAP_FAILED &&
+         mremap(executable.data(), 0, writable.size(), MREMAP_MAYMOVE | MREMAP_FIXED, writable.data()) != MAP_FAILED &&
+         mprotect(writable.data(), writable.size(), PROT_READ | PROT_WRITE) == 0;
+}
 
 size_t wholeGranules(size_t size) { return alignUp(std::max<size_t>(size, 1), CodeHeap::kGranule); }
 
 }  // namespace
 
-CodeHeap::CodeHeap(const void* firstCallTarget) : owners_(kSize / kGranule * sizeof(void*)) {
-  const MemoryFile file;
-  if (!file.resize(kSize)) throw std::system_error(errno, std::generic_category(), "cannot make memory for code");
-  writable_ = Mapping(kSize, PROT_READ | PROT_WRITE, file.descriptor());
-  executable_ = Mapping(kSize, PROT_READ | PROT_EXEC, file.descriptor());
+CodeHeap::CodeHeap(const void* firstCallTarget)
+    : writable_(kSize), executable_(kSize), owners_(kSize / kGranule * sizeof(void*)) {
+  if (!shareMemory(writable_, executable_)) {
+    throw std::system_error(errno, std::generic_category(), "cannot make memory for code");
+  }
   new (writable_.data()) AbsoluteJump{.target = firstCallTarget};
 }
 
