@@ -4,6 +4,7 @@
 
 #include <span>
 
+#include "corelib/loaded_symbols.h"
 #include "corelib/qcall.h"
 #include "corelib/subjects.h"
 #include "metadata/image.h"
@@ -12,6 +13,7 @@
 #include "runtime/vm/mirrors.h"
 #include "runtime/vm/objects.h"
 #include "runtime/vm/roots.h"
+#include "runtime/vm/runtime.h"
 #include "runtime/vm/runtime_call.h"
 
 namespace cilbridge::corelib {
@@ -65,6 +67,10 @@ void describeSource(vm::Thread& thread, const FrameArrays& arrays, size_t index,
   arrays.setValue("rgLoadedPeAddress", index, image.bytes().data());
   arrays.setValue("rgiLoadedPeSize", index, static_cast<int32_t>(image.bytes().size()));
   arrays.setValue("rgiIsFileLayout", index, true);
+  if (const auto* symbols = vm::extensionsOf(thread, module.assembly()).find<LoadedSymbols>()) {
+    arrays.setValue("rgInMemoryPdbAddress", index, symbols->bytes.data());
+    arrays.setValue("rgiInMemoryPdbSize", index, static_cast<int32_t>(symbols->bytes.size()));
+  }
   arrays.setObject("rgAssembly", index, vm::runtimeAssemblyOf(thread, module.assembly()));
   arrays.setObject("rgAssemblyPath", index, vm::makeString(thread, image.path()));
 }

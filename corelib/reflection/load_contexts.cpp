@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "corelib/loaded_symbols.h"
 #include "corelib/reflection/assembly_names.h"
 #include "corelib/reflection/reflection.h"
 #include "corelib/reflection/subjects.h"
@@ -161,9 +162,13 @@ void loadFromPath(Thread& thread, LoadContext* context, const char16_t* path, co
   result.set(vm::runtimeAssemblyOf(thread, context->loadFile(toUtf8(path != nullptr ? path : nativeImagePath))));
 }
 
-void loadFromStream(Thread& thread, LoadContext* context, const uint8_t* image, int32_t length,
-                    const uint8_t* /*symbols*/, int32_t /*symbolsLength*/, ObjectHandleOnStack result) {
-  result.set(vm::runtimeAssemblyOf(thread, context->loadBytes({image, image + length})));
+void loadFromStream(Thread& thread, LoadContext* context, const uint8_t* image, int32_t length, const uint8_t* symbols,
+                    int32_t symbolsLength, ObjectHandleOnStack result) {
+  Assembly& assembly = context->loadBytes({image, image + length});
+  if (symbolsLength > 0) {
+    vm::extensionsOf(thread, assembly).get<LoadedSymbols>(LoadedSymbols{{symbols, symbols + symbolsLength}});
+  }
+  result.set(vm::runtimeAssemblyOf(thread, assembly));
 }
 
 // With no context given, the name is bound in the requester's, and with no requester in the caller's.
