@@ -3,8 +3,9 @@
 #include <optional>
 
 #include "findings/loader.h"
-#include "findings/source_lines.h"
 #include "metadata/error.h"
+#include "pdb/source_lines.h"
+#include "registry-free-resolver/directory.h"
 
 namespace cilbridge::findings {
 namespace {
@@ -54,11 +55,19 @@ class InputSubject final : public Subject {
   }
 
  private:
+  std::optional<pdb::File> readPdb() const {
+    const std::string* name = shared_.folder.find(fmt::format("{}.pdb", resolver::stemOf(name_)));
+    if (name == nullptr) return std::nullopt;
+    return pdb::File{shared_.folder.pathOf(*name), shared_.folder.read(*name)};
+  }
+
   // A faulty PDB costs the lines, not the check.
   SourceLocation locate(const Finding& finding) {
     try {
-      if (!std::exchange(hasSoughtLines_, true)) lines_ = SourceLines::open(image_, shared_.folder, name_);
-      if (lines_ != nullptr) return lines_->locate(finding.token, finding.offset);
+      if (!std::exchange(hasSoughtLines_, true)) lines_ = pdb::SourceLines::open(image_, [this] { return readPdb(); });
+      if (lines_ == nullptr) return {};
+      const pdb::Location location = lines_->locate(finding.token, finding.offset);
+      return {location.file, location.line, location.column};
     } catch (const Error& error) {
       lines_ = nullptr;
       note(fmt::format("no source lines: {}", error.what()));
@@ -70,7 +79,7 @@ class InputSubject final : public Subject {
   const std::string& name_;
   const metadata::Image& image_;
   types::Assembly* assembly_ = nullptr;
-  std::unique_ptr<SourceLines> lines_;
+  std::unique_ptr<pdb::SourceLines> lines_;
   bool hasSoughtLines_ = false;
 };
 

@@ -41,7 +41,7 @@ Json jsonFinding(const Finding& finding) {
 std::string uriOf(const std::string& file, const std::string& root) {
   std::string path = file;
   std::replace(path.begin(), path.end(), '\\', '/');  // the PDB may come from Windows
-  if (path.size() > 2 && path.compare(1, 2, ":/") == 0) path.insert(0, "/");
+  if (path.size() > 2 && path.compare(1, 2, ":/") == 0) path.insert(path.begin(), '/');
   path = std::filesystem::path(path).lexically_normal();
   constexpr std::string_view kMappedRoot = "/_/";  // what a deterministic build calls the repository's root
   if (path.starts_with(kMappedRoot)) path.erase(0, kMappedRoot.size());

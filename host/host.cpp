@@ -120,10 +120,10 @@ int Host::run(std::span<const std::string> arguments) {
   return corelib::exitCode(*runtime_);
 }
 
-size_t Host::compileAhead() {
+size_t Host::compileAhead(const jit::Progress& progress) {
   const vm::RuntimeScope scope(*runtime_);
   corelib::start(scope.thread());
-  return jit::compileAhead(scope.thread(), assembly_);
+  return jit::compileAhead(scope.thread(), assembly_, progress);
 }
 
 std::vector<std::string> Host::storeCode() {

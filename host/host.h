@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "jit/compiler.h"
+#include "jit/store/prejit.h"
 
 namespace cilbridge::types {
 class Assembly;
@@ -47,7 +48,7 @@ class Host {
   int run(std::span<const std::string> arguments);
 
   // For `prejit`: see jit/store/prejit.h. The first is in place of running.
-  size_t compileAhead();
+  size_t compileAhead(const jit::Progress& progress);
   std::vector<std::string> storeCode();
 
   vm::Runtime& runtime() const { return *runtime_; }

@@ -12,7 +12,7 @@ build_packages=(
   boost libasmjit-dev libcapnp-dev libcli11-dev libexpat1-dev libffi-dev libfmt-dev nlohmann-json3-dev
   libdw-dev libicu-dev libssl-dev libsqlite3-0 libzip-dev python3-dev zlib1g-dev
 )
-test_packages=(libgtest-dev libgmock-dev python3:python3 mono-devel:ilasm haproxy openssl:openssl)
+test_packages=(libgtest-dev libgmock-dev python3:python3 mono-devel:ilasm haproxy openssl:openssl gdb:gdb)
 lint_packages=(clang-format:clang-format clang-tidy:clang-tidy git:git)
 oldest_boost=1.81
 

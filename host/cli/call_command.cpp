@@ -88,8 +88,7 @@ int callService(const CallRequest& request) {
 
 void addCallCommand(CLI::App& app, Action& action) {
   const auto request = std::make_shared<CallRequest>();
-  CLI::App* call =
-      app.add_subcommand("call", "Call a service's method and print the result as JSON, or list its methods");
+  CLI::App* call = &addVerb(app, kCallVerb);
   const auto setTimeout = [request](double seconds) {
     constexpr double kMaxSeconds = 1e6;
     if (!(seconds > 0 && seconds <= kMaxSeconds))

@@ -5,6 +5,8 @@
 #include <CLI/Formatter.hpp>
 #include <functional>
 
+#include "diagnostics/diagnostics.h"
+#include "host/cli/verbs.h"
 #include "host/host.h"
 #include "interop/remoting/rpc/address.h"
 
@@ -25,13 +27,14 @@ void addSchemaCommand(CLI::App& app, Action& action);
 
 void addCredentialOptions(CLI::App& command, rpc::Credentials& credentials);
 
-// For the commands of tool_verbs.h: the first lists them in the help, the second hands the process over.
+// For kToolVerbs: the first lists them in the help, the second hands the process over.
 void addToolCommands(CLI::App& app);
 void execIfToolCommand(char** argv);
 
 // For the commands that run managed code.
 void addCodeOptions(CLI::App& command, Options& options);  // those of the next that stored code depends on
 void addRuntimeOptions(CLI::App& command, Options& options);
+void addDiagnosticOptions(CLI::App& command, diagnostics::Options& options);
 // The process ends with the runtime standing: background threads may still be using it.
 [[noreturn]] void exitAfter(const Options& options, const std::function<int(Host&)>& work);
 

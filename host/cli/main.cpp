@@ -1,6 +1,5 @@
-#include <fmt/core.h>
-
 #include "host/cli/commands.h"
+#include "host/cli/terminal.h"
 #include "metadata/error.h"
 
 namespace cilbridge::host {
@@ -11,6 +10,7 @@ int parseAndExecute(int argc, char** argv) {
   Action action;
   CLI::App app("A component runtime for .NET assemblies", "cilbridge");
   app.set_version_flag("--version", "cilbridge " CILBRIDGE_VERSION);
+  app.footer("`cilbridge SUBCOMMAND --help` lists its options and gives an example.");
   app.require_subcommand(0, 1);
   addRunCommand(app, action);
   addPrejitCommand(app, action);
@@ -28,7 +28,7 @@ int parseAndExecute(int argc, char** argv) {
 }
 
 int reportFailure(const std::exception& error, int status) {
-  fmt::print(stderr, "cilbridge: {}\n", error.what());
+  printError(error.what());
   return status;
 }
 

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "host/cli/commands.h"
+#include "host/cli/terminal.h"
 
 namespace cilbridge::host {
 namespace {
@@ -11,12 +12,17 @@ struct PrejitRequest {
   std::vector<std::string> arguments;
 };
 
+size_t compileWithProgress(Host& host) {
+  ProgressLine line("Compiling methods");
+  return host.compileAhead([&line](size_t done, size_t total) { line.update(done, total); });
+}
+
 int prejit(Host& host, const PrejitRequest& request) {
   if (request.isGuidedByRun) {
     host.storeCode();  // an empty file, which the run then fills
     return host.run(request.arguments);
   }
-  if (const size_t failures = host.compileAhead(); failures != 0) {
+  if (const size_t failures = compileWithProgress(host); failures != 0) {
     fmt::print(stderr, "cilbridge: {} methods did not compile; a run that calls one will say why\n", failures);
   }
   for (const std::string& line : host.storeCode()) fmt::print("{}\n", line);
@@ -27,7 +33,7 @@ int prejit(Host& host, const PrejitRequest& request) {
 
 void addPrejitCommand(CLI::App& app, Action& action) {
   const auto request = std::make_shared<PrejitRequest>();
-  CLI::App* command = app.add_subcommand("prejit", "Store compiled code for an application, so that it starts sooner");
+  CLI::App* command = &addVerb(app, kPrejitVerb);
   CLI::Option* run = command->add_flag("--run", request->isGuidedByRun, "Run it, and store only what that run needs");
   command->add_option("APP.dll", request->options.assemblyPath, "The application or component")->required();
   command->add_option("ARGS", request->arguments, "For that run")->needs(run);

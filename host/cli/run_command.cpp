@@ -13,21 +13,35 @@ class RunFormatter final : public CLI::Formatter {
   }
 };
 
+struct RunRequest {
+  Options options;
+  diagnostics::Options diagnosis;
+  std::vector<std::string> arguments;
+};
+
+int runProgram(Host& host, const RunRequest& request) {
+  diagnostics::install(host.runtime(), request.diagnosis);
+  return host.run(request.arguments);
+}
+
 }  // namespace
 
 void addRunCommand(CLI::App& app, Action& action) {
-  const auto options = std::make_shared<Options>();
-  CLI::App* run = app.add_subcommand("run", "Run a .NET program; all that follows APP.dll is passed to it");
-  addRuntimeOptions(*run, *options);
+  const auto request = std::make_shared<RunRequest>();
+  CLI::App* run = &addVerb(app, kRunVerb);
+  addDiagnosticOptions(*run, request->diagnosis);
+  addRuntimeOptions(*run, request->options);
   run->formatter(std::make_shared<RunFormatter>());
   run->prefix_command();
-  run->callback([run, options, &action] {
+  run->callback([run, request, &action] {
     std::vector<std::string> arguments = run->remaining();
     if (arguments.empty()) throw CLI::RequiredError("APP.dll");
     if (arguments.front().starts_with('-')) throw CLI::ValidationError(arguments.front(), "there is no such option");
-    options->assemblyPath = arguments.front();
-    arguments.erase(arguments.begin());
-    action = [options, arguments]() -> int { exitAfter(*options, [&](Host& host) { return host.run(arguments); }); };
+    request->options.assemblyPath = arguments.front();
+    request->arguments.assign(arguments.begin() + 1, arguments.end());
+    action = [request]() -> int {
+      exitAfter(request->options, [&](Host& host) { return runProgram(host, *request); });
+    };
   });
 }
 

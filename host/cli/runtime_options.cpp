@@ -50,6 +50,23 @@ void addRuntimeOptions(CLI::App& command, Options& options) {
   addCodeOptions(command, options);
 }
 
+void addDiagnosticOptions(CLI::App& command, diagnostics::Options& options) {
+  command.add_flag("--stats", options.printsStatistics, "Print the compiler's and the collector's totals at the end");
+  command.add_option("--trace", options.traceTopics, "Explain what happens: any of bind,pinvoke,remote")
+      ->type_name("TOPIC")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  const auto setProfile = [&options](const std::string& path) {
+    if (path.empty()) throw CLI::ValidationError("--profile", "the file's name is empty");
+    if (path.ends_with(".dll")) throw CLI::ValidationError("--profile", "it needs a file to write, not the assembly");
+    options.profilePath = path;
+  };
+  command.add_option_function<std::string>("--profile", setProfile, "Write a sampled profile, for speedscope")
+      ->type_name("FILE");
+  command.add_flag("--perf-map", options.writesPerfMap, "Name managed methods for perf, in /tmp/perf-PID.map");
+  command.add_flag("--gdb", options.informsGdb, "Give gdb the names and source lines of managed methods");
+}
+
 void exitAfter(const Options& options, const std::function<int(Host&)>& work) {
   allowMainStack();
   Host host(options);

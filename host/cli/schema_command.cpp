@@ -24,8 +24,7 @@ int printSchema(Host& host, const std::string& typeName) {
 void addSchemaCommand(CLI::App& app, Action& action) {
   const auto request = std::make_shared<SchemaRequest>();
   request->options.installRoot = installRootOfExecutable();
-  CLI::App* schema =
-      app.add_subcommand("schema", "Print a .capnp file with which stock Cap'n Proto clients call a service");
+  CLI::App* schema = &addVerb(app, kSchemaVerb);
   schema->add_option("LIB.dll", request->options.assemblyPath, "The component")->required()->type_name("");
   schema->add_option("--type", request->typeName, "The served class, or an interface")
       ->required()

@@ -6,6 +6,7 @@ namespace {
 
 struct ServeRequest {
   Options options;
+  diagnostics::Options diagnosis;
   remoting::ServeOptions service;
 };
 
@@ -13,7 +14,7 @@ struct ServeRequest {
 
 void addServeCommand(CLI::App& app, Action& action) {
   const auto request = std::make_shared<ServeRequest>();
-  CLI::App* serve = app.add_subcommand("serve", "Serve an instance of a class to other processes");
+  CLI::App* serve = &addVerb(app, kServeVerb);
   serve->add_option("LIB.dll", request->options.assemblyPath, "The component")->required()->type_name("");
   serve->add_option("--type", request->service.typeName, "The class to serve")->required()->type_name("Ns.Class");
   serve
@@ -22,11 +23,15 @@ void addServeCommand(CLI::App& app, Action& action) {
       ->type_name("ADDRESS");
   serve->add_flag("--log-calls", request->service.logsCalls, "Print each call's method, outcome and time to stderr");
   addCredentialOptions(*serve, request->service.credentials);
+  addDiagnosticOptions(*serve, request->diagnosis);
   addRuntimeOptions(*serve, request->options);
   serve->callback([request, &action] {
     request->service.credentials = request->service.credentials.withEnvironment();
     action = [request]() -> int {
-      exitAfter(request->options, [&](Host& host) { return host::serve(host, request->service); });
+      exitAfter(request->options, [&](Host& host) {
+        diagnostics::install(host.runtime(), request->diagnosis);
+        return host::serve(host, request->service);
+      });
     };
   });
 }

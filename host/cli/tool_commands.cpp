@@ -4,18 +4,17 @@
 #include <system_error>
 
 #include "host/cli/commands.h"
-#include "host/cli/tool_verbs.h"
 #include "metadata/error.h"
 
 namespace cilbridge::host {
 
 void addToolCommands(CLI::App& app) {
-  for (const ToolVerb& verb : kToolVerbs) app.add_subcommand(std::string(verb.name), std::string(verb.description));
+  for (const Verb& verb : kToolVerbs) addVerb(app, verb);
 }
 
 void execIfToolCommand(char** argv) {
   if (argv[0] == nullptr || argv[1] == nullptr) return;
-  for (const ToolVerb& verb : kToolVerbs) {
+  for (const Verb& verb : kToolVerbs) {
     if (verb.name != argv[1]) continue;
     const std::string program = installRootOfExecutable() + "/bin/cilbridge-tools";
     execv(program.c_str(), argv);

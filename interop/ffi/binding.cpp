@@ -1,5 +1,7 @@
 #include "interop/ffi/binding.h"
 
+#include <dlfcn.h>
+
 #include <cerrno>
 #include <map>
 #include <mutex>
@@ -9,6 +11,7 @@
 #include "interop/ffi/stub.h"
 #include "runtime/vm/calls.h"
 #include "runtime/vm/dispatch.h"
+#include "runtime/vm/event_trace.h"
 #include "runtime/vm/mirrors.h"
 #include "runtime/vm/objects.h"
 #include "runtime/vm/runtime.h"
@@ -40,6 +43,19 @@ class BoundLibraries {
   std::mutex mutex_;
   std::map<std::pair<std::string, SearchPath>, void*> handles_;
 };
+
+// The framework's imports are many, and nothing that a user can mend.
+template <class Describe>
+void traceImport(vm::Thread& thread, types::Method& import, Describe describe) {
+  if (import.module()->assembly().isFramework()) return;
+  thread.runtime().extension<vm::EventTrace>().print(
+      vm::EventTrace::Topic::PInvoke, [&] { return fmt::format("{}: {}", import.displayName(), describe()); });
+}
+
+std::string fileHolding(const void* function) {
+  Dl_info place{};
+  return dladdr(function, &place) != 0 ? place.dli_fname : "no file";
+}
 
 // CoreLib's imports serve the code that would run the program's resolvers, so they bypass them.
 bool isCoreLib(vm::Thread& thread, types::Assembly& assembly) { return &assembly == &thread.types().coreLib(); }
@@ -98,19 +114,28 @@ void probeLoosely(vm::Thread& thread, types::Assembly& assembly, std::string_vie
 void* libraryOf(vm::Thread& thread, types::Method& import, std::string_view name) {
   types::Assembly& assembly = import.module()->assembly();
   const SearchPath searchPath = searchPathOf(import);
-  if (void* handle = askImportResolver(thread, assembly, name, searchPath)) return handle;
+  if (void* handle = askImportResolver(thread, assembly, name, searchPath)) {
+    traceImport(thread, import, [&] { return fmt::format("the assembly's DllImportResolver chose '{}'", name); });
+    return handle;
+  }
 
   auto& bound = vm::extensionsOf(thread, assembly).get<BoundLibraries>();
   if (void* handle = bound.find(name, searchPath)) return handle;
   LibrarySearch search = findLibrary(thread, assembly, name, searchPath);
-  if (search.handle == nullptr) probeLoosely(thread, assembly, name, searchPath, search);
+  if (search.handle == nullptr) {
+    probeLoosely(thread, assembly, name, searchPath, search);
+    if (search.handle != nullptr) {
+      traceImport(thread, import, [&] { return fmt::format("no file is named '{}', but one nearly is", name); });
+    }
+  }
   if (search.handle == nullptr) throw search.error(name);
   bound.add(name, searchPath, search.handle);
   return search.handle;
 }
 
 const void* functionOf(vm::Thread& thread, types::Method& import) {
-  const auto [libraryName, symbol] = importNameOf(thread, import);
+  const ImportName name = importNameOf(thread, import);
+  const auto& [libraryName, symbol] = name;
   auto& icu = thread.runtime().extension<DeferredIcu>();
   if (isCoreLib(thread, import.module()->assembly())) {
     if (const void* standIn = icu.standInFor(symbol)) return standIn;
@@ -120,6 +145,8 @@ const void* functionOf(vm::Thread& thread, types::Method& import) {
   icu.loadIfNeededBy(symbol, library);
   const void* function = findSymbol(library, symbol);
   if (function == nullptr) throw missingSymbol(library, symbol);
+  traceImport(thread, import,
+              [&] { return fmt::format("'{}' of '{}' is in {}", name.symbol, name.library, fileHolding(function)); });
   return function;
 }
 
@@ -138,10 +165,15 @@ std::atomic<const void*>& targetCellOf(vm::Thread& thread, types::Method& import
 
 const void* bindImport(vm::Thread& thread, types::Method* import) {
   const int savedErrno = errno;
-  const void* function = functionOf(thread, *import);
-  targetCellOf(thread, *import).store(function);
-  errno = savedErrno;
-  return function;
+  try {
+    const void* function = functionOf(thread, *import);
+    targetCellOf(thread, *import).store(function);
+    errno = savedErrno;
+    return function;
+  } catch (const Error& error) {
+    traceImport(thread, *import, [&] { return fmt::format("failed: {}", error.what()); });
+    throw;
+  }
 }
 
 void loadImportTarget(Stub& stub, types::Method& import) {

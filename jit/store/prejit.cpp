@@ -34,8 +34,9 @@ class Walk {
     }
   }
 
-  size_t run() {
+  size_t run(const Progress& progress) {
     for (; !waiting_.empty(); waiting_.pop_front()) {
+      progress(methods_.size() - waiting_.size(), methods_.size());
       attempt([&] { compile(*waiting_.front().method, waiting_.front().distance); });
     }
     return failures_;
@@ -106,10 +107,10 @@ class Walk {
 
 }  // namespace
 
-size_t compileAhead(vm::Thread& thread, types::Assembly& application) {
+size_t compileAhead(vm::Thread& thread, types::Assembly& application, const Progress& progress) {
   Walk walk(thread);
   walk.addAssembly(application);
-  return walk.run();
+  return walk.run(progress);
 }
 
 std::vector<std::string> saveStoredCode(vm::Thread& thread) {

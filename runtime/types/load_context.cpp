@@ -7,6 +7,7 @@
 #include "metadata/image.h"
 #include "metadata/text.h"
 #include "registry-free-resolver/resolver.h"
+#include "runtime/types/binding_observer.h"
 #include "runtime/types/loader_lock.h"
 #include "runtime/types/method_factory.h"
 #include "runtime/types/store.h"
@@ -68,6 +69,8 @@ bool isFrameworkFile(const resolver::Resolver& resolver, std::string_view path) 
   return std::any_of(frameworks.begin(), frameworks.end(),
                      [&](const resolver::Framework& framework) { return framework.directory == directory; });
 }
+
+BindingObserver* observerOf(const LoadContext& context) { return dynamic_cast<BindingObserver*>(context.hooks()); }
 
 }  // namespace
 
@@ -153,6 +156,7 @@ Assembly* LoadContext::bindByResolver(const AssemblyName& wanted, Assembly* requ
     return nullptr;
   }
   if (BindingHooks* current = hooks()) current->beforeBinding(resolution.isFramework);
+  if (BindingObserver* observer = observerOf(*this)) observer->resolved(*this, wanted, requester, resolution);
   return &adopt(std::move(resolution.image), resolution.isFramework);
 }
 
@@ -167,7 +171,11 @@ void LoadContext::bindThroughHooks(const AssemblyName& wanted, Assembly* request
     if (found == nullptr) found = system_.defaultContext().bindByResolver(wanted, requester, defaultFailure);
   });
   if (found == nullptr) found = current->resolveMissing(*this, wanted, requester);
-  if (found == nullptr) throw bothFailures(ownFailure, defaultFailure);
+  if (found == nullptr) {
+    const Error failure = bothFailures(ownFailure, defaultFailure);
+    if (BindingObserver* observer = observerOf(*this)) observer->failed(*this, failure.what());
+    throw Error(failure);
+  }
   if (!isCollectible() && found->loadContext().isCollectible()) throw bindingToCollectible(wanted);
   dependOn(found->loadContext());
   system_.lock().run([&] { bindings_->byReference.emplace(wanted.displayName(), found); });
@@ -196,6 +204,7 @@ Assembly& LoadContext::loadImage(std::unique_ptr<metadata::Image> image, bool is
     assembly = isCoreLib ? &system_.coreLib() : lookUp(bindings_->bySimpleName, simpleKey(name));
     if (assembly == nullptr) {
       assembly = &adopt(std::move(image), isFramework);
+      if (BindingObserver* observer = observerOf(*this)) observer->loadedDirectly(*assembly);
     } else if (assembly->manifestModule().image().mvid() != image->mvid()) {
       throw conflictWith(*assembly, name);
     }

@@ -11,13 +11,13 @@
 #include <mutex>
 
 #include "runtime/vm/frame_cursor.h"
+#include "runtime/vm/interrupted_stack.h"
 #include "runtime/vm/native_frames.h"
 #include "runtime/vm/runtime_state.h"
 
 namespace cilbridge::vm {
 namespace {
 
-constexpr uintptr_t kNullPageSize = uintptr_t{64} << 10;
 constexpr size_t kSignalStackSize = size_t{256} << 10;
 constexpr uintptr_t kStackEdgeMargin = uintptr_t{64} << 10;  // how far from rsp, and from the limit, an overflow faults
 constexpr uintptr_t kRedZoneSize = 128;
@@ -87,10 +87,10 @@ class CrashTrace {
 class FaultSite {
  public:
   FaultSite(Thread& thread, const siginfo_t& info, ucontext_t& context)
-      : thread_(thread), info_(info), registers_(context.uc_mcontext.gregs) {}
+      : thread_(thread), info_(info), registers_(context.uc_mcontext.gregs), stack_(thread, context) {}
 
-  bool isInManagedCode() const { return thread_.shared().code.find(pc()) != nullptr; }
-  bool isNullAccess() const { return hasAddress() && address() < kNullPageSize; }
+  bool isInManagedCode() const { return thread_.shared().code.find(stack_.pc()) != nullptr; }
+  bool isNullAccess() const { return hasAddress() && address() < InterruptedStack::kNullPageSize; }
 
   bool isStackOverflow() const {
     const auto rsp = static_cast<uintptr_t>(registers_[REG_RSP]);
@@ -102,26 +102,19 @@ class FaultSite {
 
   // Makes the thread continue as if the faulting instruction had called the runtime.
   void resumeAsNullReference() const {
-    faultingFrame().storeIn(thread_.context());
+    stack_.asExit().storeIn(thread_.context());
     const uintptr_t rsp = (static_cast<uintptr_t>(registers_[REG_RSP]) - kRedZoneSize) & ~(kCallAlignment - 1);
     registers_[REG_RSP] = static_cast<greg_t>(rsp);
     registers_[REG_RIP] = reinterpret_cast<greg_t>(cilbridgeNullFault);
   }
 
-  // The stack may be in any state, so unlike a FrameCursor this checks each link and just stops at a bad one.
   void report(const char* headline) const {
     std::fprintf(stderr, "%s\n", headline);
     CrashTrace trace;
-    ExitRecord at = hasManagedRbp() ? faultingFrame() : ExitRecord::of(thread_.context());
-    for (const EntryFrame* entry = thread_.state().innermostEntry; entry != nullptr; entry = entry->outer) {
-      while (at.address != cilbridgeEnterReturn && isOnStack(at.frame) && !trace.isFull()) {
-        if (const CompiledMethod* code = thread_.shared().code.find(at.address - 1)) trace.add(*code, at.address);
-        const auto& link = *reinterpret_cast<const FrameLink*>(at.frame);
-        if (link.callerFrame <= at.frame) break;
-        at = {link.callerFrame, link.returnAddress, nullptr};
-      }
-      at = entry->outerExit;
-    }
+    stack_.forEachReturnAddress([&](const std::byte* returnAddress) {
+      if (const CompiledMethod* code = thread_.shared().code.find(returnAddress - 1)) trace.add(*code, returnAddress);
+      return !trace.isFull();
+    });
     trace.endRun();
   }
 
@@ -129,24 +122,11 @@ class FaultSite {
   // A non-canonical address is reported as zero, with this code.
   bool hasAddress() const { return info_.si_code != SI_KERNEL; }
   uintptr_t address() const { return uintptr_t(info_.si_addr); }
-  std::byte* pointerIn(int reg) const { return detail::fromWord<std::byte*>(static_cast<uintptr_t>(registers_[reg])); }
-  const std::byte* pc() const { return pointerIn(REG_RIP); }
-  ExitRecord faultingFrame() const { return {pointerIn(REG_RBP), pc() + 1, nullptr}; }
-
-  bool hasManagedRbp() const {
-    const bool isInTrampoline = pc() >= cilbridgeTrampolinesBegin && pc() < cilbridgeTrampolinesEnd;
-    const bool calledNull = uintptr_t(pc()) < kNullPageSize && thread_.isInManagedMode();
-    return isInTrampoline || thread_.shared().code.contains(pc()) || calledNull;
-  }
-
-  bool isOnStack(const std::byte* frame) const {
-    const std::byte* lowest = std::max<const std::byte*>(thread_.stackLimit(), pointerIn(REG_RSP));
-    return frame >= lowest && frame + sizeof(FrameLink) <= thread_.stackBase();
-  }
 
   Thread& thread_;
   const siginfo_t& info_;
   greg_t* registers_;
+  InterruptedStack stack_;
 };
 
 bool passToEarlierHandler(int signal, siginfo_t* info, void* context) {

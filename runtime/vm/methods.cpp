@@ -1,6 +1,7 @@
 // A method's entry and code.
 
 #include "metadata/error.h"
+#include "runtime/vm/code_observers.h"
 #include "runtime/vm/mirrors.h"
 #include "runtime/vm/runtime_state.h"
 
@@ -31,6 +32,7 @@ CodeSpace allocateCode(Thread& thread, types::Method& method, size_t size) {
 }
 
 const CompiledMethod& publishCode(Thread& thread, std::unique_ptr<CompiledMethod> code) {
+  thread.runtime().extension<CodeObservers>().announce(thread, *code);
   ContextState& context = stateOf(thread, code->method->loadContext());
   const std::lock_guard lock(context.mutex);
   const CompiledMethod& kept = *context.code.emplace_back(std::move(code));

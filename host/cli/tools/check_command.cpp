@@ -3,15 +3,12 @@
 #include <filesystem>
 
 #include "findings/writers.h"
+#include "host/cli/terminal.h"
 #include "host/cli/tools/tools.h"
 #include "metadata/error.h"
 #include "metadata/printable.h"
 
 namespace cilbridge::host {
-
-CLI::App& addVerb(CLI::App& app, const ToolVerb& verb) {
-  return *app.add_subcommand(std::string(verb.name), std::string(verb.description));
-}
 
 resolver::ResolverOptions installedFramework(const std::string& frameworkPath) {
   const auto installRoot = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
@@ -23,7 +20,7 @@ resolver::ResolverOptions installedFramework(const std::string& frameworkPath) {
   return options;
 }
 
-CheckCommand::CheckCommand(CLI::App& app, const ToolVerb& verb) : parser_(addVerb(app, verb)) {
+CheckCommand::CheckCommand(CLI::App& app, const Verb& verb) : parser_(addVerb(app, verb)) {
   parser_.add_option("PATH", options_.paths, "Assemblies, folders and .nupkg packages")->type_name("");
   parser_.add_option("--format", format_, "text (the default), json or sarif")->type_name("FORMAT");
   parser_.add_option("-r,--reference", options_.references, "A file, folder or package with referenced assemblies")
@@ -65,7 +62,7 @@ void writeOutput(std::string_view text) {
 
 void printDiagnostics(const findings::Report& report) {
   for (const std::string& note : report.notes) fmt::print(stderr, "cilbridge: note: {}\n", printable(note));
-  for (const std::string& error : report.errors) fmt::print(stderr, "cilbridge: error: {}\n", printable(error));
+  for (const std::string& error : report.errors) printError(error, "cilbridge: error:");
 }
 
 }  // namespace cilbridge::host

@@ -20,7 +20,6 @@ class InspectCommand {
     addSelection(parser, listing_.il, "--il", "ILAsm source: all, or of Ns.Type or Ns.Type::Method");
     addSelection(parser, listing_.tables, "--tables,--table", "Raw metadata tables: all, or one such as TypeDef");
     parser.add_option("--format", format_, "text (the default) or json")->type_name("FORMAT");
-    parser.footer("With no option, it shows the manifest, references, resources and types.");
   }
 
   int execute() {

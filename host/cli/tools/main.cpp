@@ -1,7 +1,5 @@
-#include <fmt/core.h>
-
+#include "host/cli/terminal.h"
 #include "host/cli/tools/tools.h"
-#include "metadata/printable.h"
 
 namespace cilbridge::host {
 namespace {
@@ -32,7 +30,7 @@ int main(int argc, char** argv) {
   try {
     return cilbridge::host::parseAndExecute(argc, argv);
   } catch (const std::exception& error) {
-    fmt::print(stderr, "cilbridge: {}\n", cilbridge::printable(error.what()));
+    cilbridge::host::printError(error.what());
     return cilbridge::host::kToolUsageStatus;
   }
 }

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "findings/check.h"
-#include "host/cli/tool_verbs.h"
+#include "host/cli/verbs.h"
 
 namespace cilbridge::host {
 
@@ -21,15 +21,13 @@ void addInspectCommand(CLI::App& app, ToolAction& action);
 void addPinvokeCommand(CLI::App& app, ToolAction& action);
 void addVerifyCommand(CLI::App& app, ToolAction& action);
 
-CLI::App& addVerb(CLI::App& app, const ToolVerb& verb);
-
 // Where `run` would look for the class library, given this --framework, and for Cilbridge.dll.
 resolver::ResolverOptions installedFramework(const std::string& frameworkPath);
 
 // What the commands that report findings share: PATH..., --format, --reference and --framework.
 class CheckCommand {
  public:
-  CheckCommand(CLI::App& app, const ToolVerb& verb);
+  CheckCommand(CLI::App& app, const Verb& verb);
 
   CLI::App& parser() const { return parser_; }  // for the command's own options
   findings::Report check(const findings::Check& check) const;

@@ -2,6 +2,7 @@
 
 #include <cstdio>
 
+#include "interop/remoting/proxies/call_trace.h"
 #include "interop/remoting/proxies/endpoints.h"
 #include "interop/remoting/proxies/faults.h"
 #include "interop/remoting/proxies/outgoing_call.h"
@@ -41,6 +42,7 @@ class IncomingCall {
   }
 
   void run(vm::Thread& thread, const ObjectHandle& target) {
+    traceCall(thread.runtime(), plan_, "serving");
     answerFailureOf(thread, [&] {
       if (static_cast<const std::byte*>(__builtin_frame_address(0)) - thread.stackLimit() < kStackForOneCall) {
         throw rpc::Failure(rpc::FailureKind::Overloaded, "callbacks are nested too deep for the thread's stack");
@@ -80,6 +82,7 @@ class IncomingCall {
     }
     const vm::NativeScope sending(thread);
     log("failed");
+    traceCall(thread.runtime(), plan_, "answered with a failure", failure->what());
     call_->fail(*failure);
   }
 
@@ -136,6 +139,7 @@ class IncomingCall {
     rpc::Payload results = writePayload(thread, *session_, plan_.results, values.addresses(), Borrowing{!plan_.async});
     const vm::NativeScope sending(thread);
     log("ok");
+    traceCall(thread.runtime(), plan_, "answered");
     call_->reply(std::move(results));
   }
 

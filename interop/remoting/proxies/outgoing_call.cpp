@@ -1,5 +1,6 @@
 #include "interop/remoting/proxies/outgoing_call.h"
 
+#include "interop/remoting/proxies/call_trace.h"
 #include "interop/remoting/proxies/describing.h"
 #include "interop/remoting/proxies/faults.h"
 #include "interop/remoting/proxies/proxy_class.h"
@@ -25,6 +26,7 @@ void readResults(vm::Thread& thread, Session& session, const MethodPlan& plan, v
   } catch (const encoding::DataError& error) {
     throw rpc::Failure(rpc::FailureKind::Failed, std::string("its result was refused: ") + error.what());
   }
+  traceCall(thread.runtime(), plan, "returned");
 }
 
 // A subscriber that has gone must not keep an event from the others. Returns whether this is one.
@@ -51,6 +53,7 @@ void complete(vm::Thread& thread, Session& session, const MethodPlan& plan, cons
   }
   outcome.results = {};  // what the continuation does not hold must be free to go
   if (outcome.failure) {
+    traceCall(thread.runtime(), plan, "failed", outcome.failure->what());
     const vm::Root remote(thread, vm::getReference(pending.get(), "remote"));
     if (!dropIfDeadSubscriber(thread, remote, *outcome.failure))
       exception.set(exceptionFor(thread, *outcome.failure, &session, plan.method));
@@ -75,11 +78,13 @@ class OutgoingCall {
   }
 
   void run() {
+    traceCall(thread_.runtime(), plan_, "calling");
     if (plan_.async) return start(*plan_.async);
     try {
       readResults(thread_, *state_->session, plan_, values_,
                   tokenOf(plan_, values_) != nullptr ? awaitCancellably() : await());
     } catch (const rpc::Failure& failure) {
+      traceCall(thread_.runtime(), plan_, "failed", failure.what());
       if (dropIfDeadSubscriber(thread_, remote_, failure)) return;
       if (failure.kind() == rpc::FailureKind::Cancelled) throwIfCancelled();
       vm::throwManaged(thread_, exceptionFor(thread_, failure, state_->session.get(), plan_.method));

@@ -1,4 +1,4 @@
-#include "findings/source_lines.h"
+#include "pdb/source_lines.h"
 
 #include <zlib.h>
 
@@ -7,10 +7,9 @@
 
 #include "metadata/error.h"
 #include "metadata/pe_file.h"
-#include "registry-free-resolver/directory.h"
 
 // The formats are those of PortablePdb-Metadata.md and PE-COFF.md in dotnet/runtime's docs/design/specs.
-namespace cilbridge::findings {
+namespace cilbridge::pdb {
 namespace {
 
 using metadata::Blob;
@@ -116,17 +115,16 @@ SequencePoint findSequencePoint(BlobReader points, uint32_t document, uint32_t w
 
 }  // namespace
 
-std::unique_ptr<SourceLines> SourceLines::open(const metadata::Image& image, const Folder& folder,
-                                               const std::string& name) {
+std::unique_ptr<SourceLines> SourceLines::open(const metadata::Image& image,
+                                               const std::function<std::optional<File>()>& readBeside) {
   if (const auto embedded = debugData(image, kEmbeddedPdbEntry)) {
     return std::make_unique<SourceLines>(image, std::make_unique<metadata::FileBytes>(inflatePdb(*embedded)),
                                          image.path());
   }
   auto codeView = debugData(image, kCodeViewEntry);
-  const std::string* pdbName = folder.find(fmt::format("{}.pdb", resolver::stemOf(name)));
-  if (!codeView || pdbName == nullptr) return nullptr;
-  const std::string path = folder.pathOf(*pdbName);
-  auto pdb = folder.read(*pdbName);
+  std::optional<File> file = codeView ? readBeside() : std::nullopt;
+  if (!file) return nullptr;
+  auto& [path, pdb] = *file;
   if (BlobReader(pdb->bytes(), path).read<uint32_t>() != kPortablePdbSignature) return nullptr;
 
   const Blob buildId = codeView->readBytes(sizeof(metadata::Guid));
@@ -172,7 +170,7 @@ std::string SourceLines::documentName(uint32_t row) const {
   return name;
 }
 
-std::optional<SourceLocation> SourceLines::locateInMethod(Token method, uint32_t offset) const {
+std::optional<Location> SourceLines::locateInMethod(Token method, uint32_t offset) const {
   if (methods_.empty()) return std::nullopt;
   BlobReader cells = rowOf(methods_, documentIndexSize_ + blobIndexSize_, method.row());
   const uint32_t document = readIndex(cells, documentIndexSize_);
@@ -180,12 +178,12 @@ std::optional<SourceLocation> SourceLines::locateInMethod(Token method, uint32_t
   if (points.empty()) return std::nullopt;
   const SequencePoint point = findSequencePoint(BlobReader(points, origin_), document, offset);
   if (point.line == 0) return std::nullopt;
-  return SourceLocation{documentName(point.document), point.line, point.column};
+  return Location{documentName(point.document), point.line, point.column};
 }
 
-SourceLocation SourceLines::locateType(Token type) const {
+Location SourceLines::locateType(Token type) const {
   const auto [entry, isNew] = typeLocations_.try_emplace(type.value);
-  SourceLocation& first = entry->second;
+  Location& first = entry->second;
   if (!isNew) return first;
   for (const Token method : image_.methodsOf(type)) {
     const auto start = locateInMethod(method, 0);
@@ -194,7 +192,7 @@ SourceLocation SourceLines::locateType(Token type) const {
   return first;
 }
 
-SourceLocation SourceLines::locate(Token token, uint32_t offset) const {
+Location SourceLines::locate(Token token, uint32_t offset) const {
   switch (token.table()) {
     case Table::TypeDef: return locateType(token);
     case Table::MethodDef:
@@ -212,4 +210,4 @@ SourceLocation SourceLines::locate(Token token, uint32_t offset) const {
   return locateType(image_.ownerOf(token));
 }
 
-}  // namespace cilbridge::findings
+}  // namespace cilbridge::pdb
