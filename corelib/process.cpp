@@ -10,6 +10,7 @@
 #include "corelib/subjects.h"
 #include "metadata/text.h"
 #include "runtime/vm/calls.h"
+#include "runtime/vm/compiler_interface.h"
 #include "runtime/vm/dispatch.h"
 #include "runtime/vm/exceptions.h"
 #include "runtime/vm/exit_actions.h"
@@ -58,6 +59,18 @@ void failFast(vm::Thread& thread, StackCrawlMarkHandle /*caller*/, const char16_
   std::abort();
 }
 
+// AppContext.OnProcessExit is the last two calls, with the disposal of event sources between them. If no source was
+// ever made, that would set them all up, which is a tenth of a small program's work.
+void runExitHandlers(vm::Thread& thread) {
+  const auto notify = [&](std::string_view nameSpace, std::string_view type) {
+    vm::callTopLevel(thread, coreLibMethod(thread, nameSpace, type, "OnProcessExit", 0));
+  };
+  types::Type& eventSource = thread.types().coreType("System.Diagnostics.Tracing", "EventSource");
+  if (vm::initializedFlagOf(thread, eventSource) != 0) return notify("System", "AppContext");
+  notify("System.Runtime.Loader", "AssemblyLoadContext");
+  notify("System", "AppDomain");
+}
+
 }  // namespace
 
 int exitCode(vm::Runtime& runtime) { return runtime.extension<ExitState>().code; }
@@ -67,7 +80,7 @@ void setExitCode(vm::Runtime& runtime, int code) { runtime.extension<ExitState>(
 void raiseProcessExit(vm::Thread& thread) {
   vm::Thread* first = nullptr;
   if (thread.runtime().extension<ExitState>().exitingThread.compare_exchange_strong(first, &thread)) {
-    vm::callTopLevel(thread, coreLibMethod(thread, "System", "AppContext", "OnProcessExit", 0));
+    runExitHandlers(thread);
     thread.runtime().extension<vm::ExitActions>().run(thread);
   } else if (first != &thread) {
     for (;;) thread.park({}, vm::Interruptible::No);

@@ -1,4 +1,5 @@
 #include "host/cli/commands.h"
+#include "host/cli/first_huge_page.h"
 #include "host/cli/terminal.h"
 #include "metadata/error.h"
 
@@ -7,6 +8,7 @@ namespace {
 
 int parseAndExecute(int argc, char** argv) {
   execIfToolCommand(argv);
+  putHeapOnHugePage();
   Action action;
   CLI::App app("A component runtime for .NET assemblies", "cilbridge");
   app.set_version_flag("--version", "cilbridge " CILBRIDGE_VERSION);
