@@ -15,11 +15,14 @@ int parseAndExecute(int argc, char** argv) {
   app.footer("`cilbridge SUBCOMMAND --help` lists its options and gives an example.");
   app.require_subcommand(0, 1);
   addRunCommand(app, action);
-  addPrejitCommand(app, action);
-  addServeCommand(app, action);
-  addCallCommand(app, action);
-  addSchemaCommand(app, action);
-  addToolCommands(app);
+  // Describing the others would show in a small program's time.
+  if (argc < 2 || std::string_view(argv[1]) != "run") {
+    addPrejitCommand(app, action);
+    addServeCommand(app, action);
+    addCallCommand(app, action);
+    addSchemaCommand(app, action);
+    addToolCommands(app);
+  }
   try {
     app.parse(argc, argv);
     if (app.get_subcommands().empty()) throw CLI::RequiredError("A subcommand");  // after an unknown one is named

@@ -6,6 +6,7 @@ namespace cilbridge::jit {
 namespace {
 
 constexpr size_t kNullCheckLookAhead = 8;
+constexpr size_t kNativeCallLookAhead = 8;
 
 // The first instruction after a null check that can be seen to run, if it faults on the same pointer.
 Value* accessThatAlsoChecks(std::span<Value* const> following, const Value* pointer) {
@@ -47,21 +48,35 @@ bool callsManagedCode(const Block* block) {
   });
 }
 
+bool leavesManagedMode(const Value* value) {
+  return value->op == Op::Call && value->plan->convention == types::Convention::Unmanaged;
+}
+
+// Whether every path soon makes a native call, which polls as it returns, or else leaves the method.
+bool leadsToNativeCall(const Block* block, size_t& blocksLeft) {
+  if (blocksLeft-- == 0) return false;
+  return std::any_of(block->values.begin(), block->values.end(), leavesManagedMode) ||
+         std::all_of(block->successors.begin(), block->successors.end(),
+                     [&](const Block* next) { return leadsToNativeCall(next, blocksLeft); });
+}
+
 // IL may branch backwards without looping, and folding can break a loop. Every block of a cycle lies between the ends
 // of an edge that leads back, unless the cycle passes through a handler.
-void removePollsOutsideCycles(Graph& graph) {
+void removeNeedlessLoopPolls(Graph& graph) {
   if (!graph.handlers.empty()) return;
   uint32_t endOfCycles = 0;
   for (Block* block : graph.blocks) {
     for (const Block* predecessor : block->predecessors) endOfCycles = std::max(endOfCycles, predecessor->order + 1);
-    if (block != graph.entry && block->order >= endOfCycles) std::erase_if(block->values, isPoll);
+    if (block == graph.entry || std::none_of(block->values.begin(), block->values.end(), isPoll)) continue;
+    size_t blocksLeft = kNativeCallLookAhead;
+    if (block->order >= endOfCycles || leadsToNativeCall(block, blocksLeft)) std::erase_if(block->values, isPoll);
   }
 }
 
 }  // namespace
 
 void removeImpliedWork(Graph& graph) {
-  removePollsOutsideCycles(graph);
+  removeNeedlessLoopPolls(graph);
   if (std::none_of(graph.blocks.begin(), graph.blocks.end(), callsManagedCode)) {
     std::erase_if(graph.entry->values, isPoll);
   }

@@ -88,7 +88,8 @@ void callNativeCode(const Emitter& emitter, const CallPlan& plan) {
     a.mov(threadField(offsetof(ThreadContext, exitAddress)), x86::r11);
   }
   if (plan.convention == Convention::Unmanaged) setMode(a, vm::ThreadMode::Native);
-  a.mov(x86::eax, plan.sseRegisters);  // for a variadic function
+  // For a variadic function.
+  plan.sseRegisters == 0 ? a.xor_(x86::eax, x86::eax) : a.mov(x86::eax, plan.sseRegisters);
   a.call(x86::r10);
   a.bind(returned);
   writer.recordSafepoint(emitter.registers.liveRoots());

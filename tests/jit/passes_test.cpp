@@ -143,6 +143,23 @@ TEST_F(Passes, ABarrierOnAFreshObjectGoesOnlyBeforeTheNextSafepoint) {
   EXPECT_EQ(count(Op::MarkCard), 1U);
 }
 
+TEST_F(Passes, APollStaysOnlyInALoopThatMakesNoNativeCall) {
+  const auto poll = [&] { build.emit(Op::Poll, Kind::Void, {}); };
+  countedLoop(build.int32(0), x, 1, [&](Value* /*counter*/) { poll(); });
+  Block* const kept = build.block->predecessors[0]->successors[0];
+  poll();
+  countedLoop(build.int32(0), y, 1, [&](Value* /*counter*/) {
+    poll();
+    Value* call = build.make(Op::Call, Kind::Void, {build.int64(1)});
+    call->plan = graph.keep(CallPlan{.convention = types::Convention::Unmanaged});
+    build.append(call);
+  });
+  returnValue(x);
+  run({removeImpliedWork});
+  EXPECT_EQ(count(Op::Poll), 1U);
+  EXPECT_EQ(kept->values.front()->op, Op::Poll);
+}
+
 TEST_F(Passes, DivisionByAConstantNeedsNoDivision) {
   returnValue(build.binaryWith(Op::Rem, x, 7));
   run({reduceDivisions});
