@@ -1,9 +1,11 @@
 #include "metadata/il.h"
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 
 #include "metadata/error.h"
+#include "metadata/il_reader.h"
 
 namespace cilbridge::metadata {
 namespace {
@@ -145,6 +147,75 @@ constexpr auto kGeneralForms = [] {
   return forms;
 }();
 
+// How to read a one-byte opcode with an operand of up to four bytes by masks alone. Nearly every instruction is one,
+// and a jump on the kind of operand would be mispredicted at most of them.
+struct PlainEncoding {
+  Opcode general = Opcode::Nop;
+  uint8_t size = 0;  // with the operand; zero if the encoding is not plain
+  int8_t impliedOperand = 0;
+  uint32_t integerBits = 0;
+  uint32_t signBit = 0;
+  uint32_t tokenBits = 0;
+  uint32_t baseBits = 0;  // all of them, if the operand counts from the next instruction
+};
+
+constexpr PlainEncoding plainEncodingOf(OperandKind kind) {
+  constexpr uint32_t kAll = UINT32_MAX;
+  switch (kind) {
+    case OperandKind::None: return {.size = 1};
+    case OperandKind::UInt8:
+    case OperandKind::ShortVariable: return {.size = 2, .integerBits = 0xFF};
+    case OperandKind::Int8: return {.size = 2, .integerBits = 0xFF, .signBit = 0x80};
+    case OperandKind::ShortBranch: return {.size = 2, .integerBits = 0xFF, .signBit = 0x80, .baseBits = kAll};
+    case OperandKind::Int32: return {.size = 5, .integerBits = kAll, .signBit = 1U << 31};
+    case OperandKind::Branch: return {.size = 5, .integerBits = kAll, .signBit = 1U << 31, .baseBits = kAll};
+    case OperandKind::Method:
+    case OperandKind::Field:
+    case OperandKind::Type:
+    case OperandKind::String:
+    case OperandKind::Signature:
+    case OperandKind::Token: return {.size = 5, .tokenBits = kAll};
+    default: return {};
+  }
+}
+
+constexpr auto kPlainEncodings = [] {
+  std::array<PlainEncoding, kOpcodesPerPage> encodings{};
+  for (size_t i = 0; i < encodings.size(); i++) {
+    if (kOpcodeInfos[i].name == nullptr) continue;
+    encodings[i] = plainEncodingOf(kOpcodeInfos[i].operand);
+    encodings[i].general = kGeneralForms[i].opcode;
+    encodings[i].impliedOperand = static_cast<int8_t>(kGeneralForms[i].impliedOperand);
+  }
+  return encodings;
+}();
+
+// The four bytes at `offset`, with zeros for those past the end. The code has at least four.
+uint32_t wordAt(std::span<const uint8_t> code, size_t offset) {
+  uint32_t word = 0;
+  const size_t start = std::min(offset, code.size() - sizeof word);
+  std::memcpy(&word, code.data() + start, sizeof word);
+  return static_cast<uint32_t>(uint64_t{word} >> (offset - start) * 8);
+}
+
+// False if the instruction is not plain, or is faulty.
+bool readPlain(std::span<const uint8_t> code, uint32_t offset, Instruction& instruction) {
+  if (offset >= code.size() || code.size() < sizeof(uint32_t)) return false;
+  const PlainEncoding& encoding = kPlainEncodings[code[offset]];
+  const uint32_t next = offset + encoding.size;
+  if (encoding.size == 0 || next > code.size()) return false;
+  const uint32_t word = wordAt(code, offset + 1);
+  const int64_t operand = int64_t{(word & encoding.integerBits) ^ encoding.signBit} - encoding.signBit;
+  const int64_t integer = operand + encoding.impliedOperand + (next & encoding.baseBits);
+  if ((static_cast<uint32_t>(integer) & encoding.baseBits) >= code.size()) return false;
+  instruction = {offset, next, encoding.general, integer, 0, Token(word & encoding.tokenBits)};
+  return true;
+}
+
+[[gnu::noinline]] void readGeneral(std::span<const uint8_t> code, uint32_t offset, Instruction& instruction) {
+  instruction = canonical(decodeInstruction(code, offset));
+}
+
 }  // namespace
 
 std::string_view opcodeName(Opcode opcode) {
@@ -176,6 +247,10 @@ Instruction canonical(Instruction instruction) {
           instruction.token,
           instruction.switchCount,
           instruction.switchTable};
+}
+
+void readCanonical(std::span<const uint8_t> code, uint32_t offset, Instruction& instruction) {
+  if (!readPlain(code, offset, instruction)) readGeneral(code, offset, instruction);
 }
 
 }  // namespace cilbridge::metadata

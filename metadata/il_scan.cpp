@@ -2,12 +2,14 @@
 
 #include <algorithm>
 
-#include "metadata/il.h"
+#include "metadata/il_reader.h"
 #include "metadata/invalid_il.h"
 
 namespace cilbridge::metadata {
 
 namespace {
+
+constexpr size_t kUsualBlockSize = 12;
 
 bool fallsThrough(Opcode opcode) {
   switch (opcode) {
@@ -39,8 +41,9 @@ class Scanner {
     if (body_.code.empty()) throw InvalidIl(0, "the method has no instructions");
     offsets_[0] = {.startsBlock = true, .isFallenInto = true};
     bool isPrefixed = false;
+    Instruction instruction;
     for (uint32_t offset = 0; offset < body_.code.size();) {
-      const Instruction instruction = decode(offset);
+      decode(offset, instruction);
       offsets_[offset].startsInstruction = !isPrefixed;
       isPrefixed = isPrefix(instruction.opcode);
       noteFlow(instruction);
@@ -64,9 +67,9 @@ class Scanner {
     uint32_t lastBranch = 0;  // the offset of one that leads here
   };
 
-  Instruction decode(uint32_t offset) const {
+  void decode(uint32_t offset, Instruction& instruction) const {
     try {
-      return canonical(decodeInstruction(body_.code, offset));
+      readCanonical(body_.code, offset, instruction);
     } catch (const Error& error) {
       throw InvalidIl(offset, error.what());
     }
@@ -140,6 +143,7 @@ class Scanner {
   }
 
   void collectBlocks() {
+    scan_.blocks.reserve(body_.code.size() / kUsualBlockSize + 1);
     int32_t loopDepth = 0;
     for (uint32_t start = 0; start < body_.code.size();) {
       const Offset& first = offsets_[start];

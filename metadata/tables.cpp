@@ -194,8 +194,12 @@ Token Tables::listOwner(Token member) const {
   if (growth_ != nullptr) return growth_->ownerOf(member);
   const std::vector<uint32_t>& positions = layoutOf(list->member).positions;
   const uint32_t position = positions.empty() ? member.row() : positions[member.row() - 1];
-  const uint32_t afterOwner =
-      partitionPoint(1, rowCount(list->owner) + 1, [&](uint32_t row) { return listStart(*list, row) <= position; });
+  const Layout& owners = layoutOf(list->owner);
+  const uint32_t end = listEnd(*list);
+  const uint32_t afterOwner = partitionPoint(1, owners.rowCount + 1, [&](uint32_t row) {
+    const uint32_t start = owners.cell(row, list->column);
+    return (start != 0 ? start : end) <= position;
+  });
   if (afterOwner == 1) reject(fmt::format("{} 0x{:08X} has no owner", tableName(list->member), member.value));
   return {list->owner, afterOwner - 1};
 }

@@ -1,4 +1,4 @@
-#include "metadata/il.h"
+#include "metadata/il_reader.h"
 #include "metadata/marshal_descriptor.h"
 #include "metadata/method_body.h"
 #include "metadata/signature.h"
@@ -79,6 +79,37 @@ TEST(Il, ShortFormsBecomeGeneral) {
     const Instruction instruction = canonical(decodeInstruction(each.code, 0));
     EXPECT_EQ(opcodeName(instruction.opcode), opcodeName(each.opcode));
     EXPECT_EQ(instruction.integer, each.integer);
+  }
+}
+
+template <class Read>
+std::string outcomeOf(Read read) {
+  try {
+    const Instruction found = read();
+    return fmt::format("{}-{} {} {} {} {:x} {}", found.offset, found.next, opcodeName(found.opcode), found.integer,
+                       found.real, found.token.value, found.switchCount);
+  } catch (const Error& error) {
+    return error.what();
+  }
+}
+
+TEST(Il, ReadingInOneStepAgreesWithDecoding) {
+  constexpr uint32_t kOffset = 2;
+  const std::vector<Bytes> operands = {
+      {0, 0, 0, 0, 0}, {0xFC, 0xFF, 0xFF, 0xFF, 0}, {0xF9, 0xFF, 0xFF, 0xFF, 0}, {1, 2, 3, 0x84, 5}};
+  for (int opcode = 0; opcode <= UINT8_MAX; opcode++) {
+    for (const Bytes& operand : operands) {
+      Bytes code = {0, 0, static_cast<uint8_t>(opcode)};
+      for (const uint8_t byte : operand) code.push_back(byte);
+      for (; code.size() >= kOffset; code.pop_back()) {
+        const auto inOneStep = [&] {
+          Instruction instruction{.integer = 1, .real = 1, .token = Token(1), .switchCount = 1};
+          readCanonical(code, kOffset, instruction);
+          return instruction;
+        };
+        ASSERT_EQ(outcomeOf(inOneStep), outcomeOf([&] { return canonical(decodeInstruction(code, kOffset)); }));
+      }
+    }
   }
 }
 
