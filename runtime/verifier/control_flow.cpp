@@ -19,6 +19,12 @@ namespace {
 constexpr size_t kCarriedEntries = size_t{1} << 21;
 constexpr size_t kCarriedEntriesPerByte = 4;
 
+std::vector<size_t> withRoomFor(size_t count) {
+  std::vector<size_t> empty;
+  empty.reserve(count);
+  return empty;
+}
+
 class ControlFlow {
  public:
   explicit ControlFlow(Frame& frame)
@@ -26,6 +32,7 @@ class ControlFlow {
         state_(frame.state),
         regions_(frame.body.clauses),
         blocks_(frame.scan.blocks.size()),
+        waiting_(std::greater<>(), withRoomFor(blocks_.size())),
         carryBudget_(kCarriedEntries + kCarriedEntriesPerByte * frame.body.code.size()) {}
 
   void run() {
@@ -60,6 +67,7 @@ class ControlFlow {
     frame_.instruction = {block.start};
     frame_.trail.clear();
     frame_.epoch++;
+    nextBlock_ = index + 1;
     enterRegions(block.start);
     for (uint32_t offset = block.start; offset < block.end; offset = frame_.instruction.next) {
       readInstruction(frame_, offset);
@@ -210,7 +218,7 @@ class ControlFlow {
 
   void branchTo(uint32_t target) {
     if (target == frame_.body.code.size()) frame_.invalid("control runs off the end of the code");
-    regions_.checkBranch(frame_.instruction.offset, target);
+    if (!frame_.body.clauses.empty()) regions_.checkBranch(frame_.instruction.offset, target);
     arrive(target, state_);
   }
 
@@ -219,7 +227,8 @@ class ControlFlow {
       fail(ErrorKind::NotSupported, "the method carries too deep a stack across too many branches to be verified");
     }
     carryBudget_ -= state.stack.size();
-    const size_t index = frame_.scan.blockAt(target);
+    const bool isNext = nextBlock_ < blocks_.size() && frame_.scan.blocks[nextBlock_].start == target;
+    const size_t index = isNext ? nextBlock_ : frame_.scan.blockAt(target);
     std::optional<State>& entry = blocks_[index].entry;
     const bool isFirst = !entry;
     if (isFirst) entry = state;
@@ -264,6 +273,7 @@ class ControlFlow {
   std::set<size_t> handlers_;      // the blocks that start a handler or a filter
   std::set<size_t> afterFinally_;  // those that a leave reaches by way of a finally
   size_t carryBudget_;
+  size_t nextBlock_ = 0;  // the one after the running block, where most paths lead
 };
 
 }  // namespace

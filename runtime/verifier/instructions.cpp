@@ -1,5 +1,6 @@
 #include "runtime/verifier/instructions.h"
 
+#include "metadata/il_reader.h"
 #include "metadata/image.h"
 #include "runtime/verifier/raw_memory.h"
 
@@ -120,7 +121,7 @@ void discard(Frame& frame) {
 
 void readInstruction(Frame& frame, uint32_t offset) {
   frame.prefixes = {};
-  frame.instruction = frame.instructionAt(offset);
+  readCanonical(frame.body.code, offset, frame.instruction);
   while (readPrefix(frame)) frame.instruction = frame.instructionAt(frame.instruction.next);
   for (uint32_t at = offset; at != frame.instruction.offset;) {
     const Instruction prefix = frame.instructionAt(at);

@@ -59,6 +59,7 @@ struct Provenance {
 };
 
 // A number that is known to be factor × sizeof(unit) × the value of a variable. It is what proves a span's length.
+#pragma pack(push, 4)  // keeps a Value within the 80 bytes that g++ clears without a slow string instruction
 struct Extent {
   uint32_t factor = 0;
   Type* unit = nullptr;  // an open type, or null for 1
@@ -66,6 +67,7 @@ struct Extent {
 
   bool operator==(const Extent&) const = default;
 };
+#pragma pack(pop)
 
 struct Value {
   Kind kind = Kind::Int32;

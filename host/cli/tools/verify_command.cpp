@@ -1,7 +1,8 @@
 #include <fmt/core.h>
 
-#include <atomic>
+#include <algorithm>
 #include <future>
+#include <mutex>
 #include <thread>
 
 #include "host/cli/tools/tools.h"
@@ -54,23 +55,46 @@ findings::Finding toReported(const verifier::Finding& found, const std::string& 
   };
 }
 
-// By MethodDef row, from 0. Threads share the type system, and take neighbouring methods, which name the same things.
+// Hands out runs of rows to threads. Neighbouring methods name the same things, so the runs are long at first, and
+// shorten so that the threads end together.
+class Batches {
+ public:
+  Batches(uint32_t count, uint32_t threadCount) : count_(count), shares_(2 * threadCount) {}
+
+  // The first row and the end, which are equal when none is left.
+  std::pair<uint32_t, uint32_t> take() {
+    constexpr uint32_t kMinSize = 16;
+    const std::lock_guard hold(mutex_);
+    const uint32_t first = next_;
+    next_ = std::min(count_, first + std::max((count_ - first) / shares_, kMinSize));
+    return {first, next_};
+  }
+
+ private:
+  const uint32_t count_;
+  const uint32_t shares_;
+  std::mutex mutex_;
+  uint32_t next_ = 0;
+};
+
+// By MethodDef row, from 0. Threads share the type system.
 std::vector<std::optional<verifier::Finding>> verifyMethods(types::Module& module) {
-  constexpr uint32_t kBatchSize = 512;
+  constexpr uint32_t kMinMethodsPerThread = 512;
   constexpr uint32_t kMaxThreads = 8;
   const uint32_t count = module.image().rowCount(metadata::Table::MethodDef);
+  const uint32_t threadCount =
+      std::clamp(std::min(std::thread::hardware_concurrency(), count / kMinMethodsPerThread), 1U, kMaxThreads);
   std::vector<std::optional<verifier::Finding>> results(count);
-  std::atomic<uint32_t> nextBatch = 0;
+  Batches batches(count, threadCount);
   const auto work = [&] {
     verifier::Verifier verifier;
-    for (uint32_t start = 0; (start = nextBatch.fetch_add(kBatchSize)) < count;) {
-      for (uint32_t i = start; i < std::min(start + kBatchSize, count); i++) {
+    for (auto batch = batches.take(); batch.first != batch.second; batch = batches.take()) {
+      for (uint32_t i = batch.first; i < batch.second; i++) {
         results[i] = verifyMethod(verifier, module, {metadata::Table::MethodDef, i + 1});
       }
     }
   };
   std::vector<std::future<void>> others;
-  const uint32_t threadCount = std::min({std::thread::hardware_concurrency(), count / kBatchSize, kMaxThreads});
   for (uint32_t i = 1; i < threadCount; i++) others.push_back(std::async(std::launch::async, work));
   work();
   for (std::future<void>& other : others) other.get();
