@@ -71,6 +71,7 @@ internal sealed unsafe class Candidate
 
     public object?[] Convert(Value* values)
     {
+        if (parameterCount == 0) return [];
         object?[] arguments = new object?[parameterCount];
         int plain = inputs.Length - restCount;
         for (int i = 0; i < plain; i++) arguments[inputs[i].Position] = inputs[i].Conversion.Convert(values + i);

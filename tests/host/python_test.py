@@ -75,6 +75,13 @@ class Alike:
         self.account.Deposit(1)
         self.assertEqual(seen, [5, 5, 6])
 
+    def test_a_property_is_a_descriptor(self):
+        owner = type(self.account).Owner
+        self.assertIn("Owner: String", owner.__doc__)
+        self.assertEqual(owner.__get__(self.account), self.account.Owner)
+        self.assertRaisesRegex(AttributeError, "Owner cannot be deleted", delattr, self.account, "Owner")
+        self.assertRaises(AttributeError, owner.__get__, object())
+
     def test_dir_and_help(self):
         self.assertLessEqual({"Deposit", "Owner", "Changed"}, set(dir(self.account)))
         self.assertIn("Deposit(Int64 amount) -> Int64", pydoc.render_doc(self.account.Deposit))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, Self
 
-from ._native import Handle, Method
+from ._native import Handle, Member, Method
 
 _construct = Method(".ctor", "")
 _equals = Method("Equals", "")
@@ -33,7 +33,7 @@ class Class(type):
 
     def __setattr__(cls, name: str, value: object) -> None:
         member = vars(cls).get(name)
-        if not isinstance(member, Member):
+        if not isinstance(member, (Member, EventMember)):
             raise AttributeError(f"{cls._full_name} has no property, field or event {name!r}")
         member.__set__(cls, value)
 
@@ -59,7 +59,7 @@ class Object(metaclass=Class):
         if isinstance(self, BaseException) and name.startswith("__"):  # such as __traceback__
             return super().__setattr__(name, value)
         member = vars(type(self)).get(name)
-        if not isinstance(member, Member):
+        if not isinstance(member, (Member, EventMember)):
             raise AttributeError(f"{type(self)._full_name} has no property, field or event {name!r}")
         member.__set__(self, value)
 
@@ -104,24 +104,12 @@ class Record(dict[str, Any]):
             raise AttributeError(name) from None
 
 
-class Member:
-    """A property, a field or a nested type."""
-
+class EventMember:
     def __init__(self, name: str, is_static: bool, doc: str) -> None:
         self.name = name
         self.is_static = is_static
         self.__doc__ = doc
 
-    def __get__(self, instance: Object | None, owner: Class) -> Any:
-        if instance is None and not self.is_static:
-            return self
-        return (owner if instance is None else instance)._handle.get(self.name)
-
-    def __set__(self, target: Object | Class, value: object) -> None:
-        target._handle.set(self.name, value)
-
-
-class EventMember(Member):
     def __get__(self, instance: Object | None, owner: Class) -> Any:
         if instance is None and not self.is_static:
             return self

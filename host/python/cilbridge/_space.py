@@ -11,8 +11,8 @@ from typing import Any, SupportsFloat, SupportsIndex
 from . import _native
 from ._errors import BUILT_IN_FOR_EXCEPTION, ManagedError, error_for
 from ._handlers import LocalHandlers, RemoteHandlers
-from ._native import Handle
-from ._objects import Class, EventMember, Member, Object, Record
+from ._native import Handle, Member
+from ._objects import Class, EventMember, Object, Record
 from ._protocols import special_methods
 
 PYTHON_TYPES: dict[object, str] = {

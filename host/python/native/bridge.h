@@ -111,6 +111,7 @@ constexpr std::array<Py_ssize_t, CILBRIDGE_FLOAT64 + 1> kItemSizes = {1, 1, 2, 2
 // Each adds its types to the module.
 bool addHandleType(PyObject* module);
 bool addMethodTypes(PyObject* module);
+bool addMemberType(PyObject* module);
 bool addArrayType(PyObject* module);
 PyTypeObject* addType(PyObject* module, const char* name, size_t size, unsigned long flags, PyType_Slot* slots);
 

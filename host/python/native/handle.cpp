@@ -158,8 +158,6 @@ Reference handleOf(State& state, PyObject* wrapper) {
 
 bool addHandleType(PyObject* module) {
   static constexpr auto kMethods = std::to_array<PyMethodDef>({
-      {"get", withName<cilbridge_get>, METH_VARARGS},
-      {"set", withNameAndValue<cilbridge_set>, METH_VARARGS},
       {"get_item", getItem, METH_VARARGS},
       {"set_item", setItem, METH_VARARGS},
       {"subscribe", withNameAndValue<cilbridge_subscribe>, METH_VARARGS},

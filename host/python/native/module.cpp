@@ -42,7 +42,8 @@ PyObject* functionFor(PyObject* module, PyObject* arguments) {
 
 int fillModule(PyObject* module) {
   *static_cast<State**>(PyModule_GetState(module)) = new State{.handleName = PyUnicode_InternFromString("_handle")};
-  const bool hasTypes = addHandleType(module) && addMethodTypes(module) && addArrayType(module);
+  const bool hasTypes =
+      addHandleType(module) && addMethodTypes(module) && addMemberType(module) && addArrayType(module);
   return hasTypes ? PyModule_AddStringConstant(module, "version", cilbridge_version()) : -1;
 }
 
