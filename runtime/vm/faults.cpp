@@ -3,12 +3,15 @@
 #include <ucontext.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <mutex>
+#include <span>
+#include <vector>
 
 #include "runtime/vm/frame_cursor.h"
 #include "runtime/vm/interrupted_stack.h"
@@ -23,11 +26,14 @@ constexpr uintptr_t kStackEdgeMargin = uintptr_t{64} << 10;  // how far from rsp
 constexpr uintptr_t kRedZoneSize = 128;
 constexpr uintptr_t kCallAlignment = 16;
 constexpr size_t kMaxReportedLines = 100;
+constexpr size_t kMaxCycleLength = 64;
 constexpr unsigned kSecondsForReport = 3;
 constexpr std::array kCrashSignals = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
 
 // Signal dispositions belong to the process. These are written once, before our handler can run.
 std::array<struct sigaction, NSIG> earlierActions;  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
+
+using ReturnAddresses = std::span<const std::byte* const>;
 
 class SignalStack {
  public:
@@ -53,34 +59,51 @@ class SignalStack {
   Mapping memory_;
 };
 
-// Prints frames to stderr, and counts a run of the same one.
+// Prints frames to stderr. A cycle of frames is printed once, with a count.
 class CrashTrace {
  public:
-  void add(const CompiledMethod& code, const std::byte* returnAddress) {
-    if (returnAddress == last_) {
-      ++repeats_;
-      return;
+  explicit CrashTrace(const CodeHeap& code) : code_(code) {}
+
+  void print(ReturnAddresses rest) {
+    while (!rest.empty() && lines_ < kMaxReportedLines) {
+      const Cycle cycle = cycleAtStartOf(rest);
+      for (const std::byte* returnAddress : rest.first(cycle.length)) printFrame(returnAddress, cycle.repeats != 0);
+      if (cycle.repeats != 0) std::fprintf(stderr, "   (the marked frames repeated %zu more times)\n", cycle.repeats);
+      rest = rest.subspan(cycle.length * (cycle.repeats + 1));
     }
-    endRun();
-    last_ = returnAddress;
-    frames_.clear();
-    appendSourceFrames(code, returnAddress, nullptr, frames_);
-    if (frames_.empty()) frames_.push_back({code.method, 0});
-    for (const StackFrame& frame : frames_) {
-      std::fprintf(stderr, "   at %s (IL_%04x)\n", frame.method->displayName().c_str(), frame.ilOffset);
+    if (!rest.empty()) std::fprintf(stderr, "   (and %zu more frames)\n", rest.size());
+  }
+
+ private:
+  struct Cycle {
+    size_t length = 1;
+    size_t repeats = 0;
+  };
+
+  // The one that spares the most lines, and of those the shortest.
+  static Cycle cycleAtStartOf(ReturnAddresses frames) {
+    Cycle best;
+    for (size_t length = 1; length <= std::min(kMaxCycleLength, frames.size() / 2); ++length) {
+      const auto end = std::ranges::mismatch(frames, frames.subspan(length)).in1;
+      const size_t repeats = static_cast<size_t>(end - frames.begin()) / length;
+      if (length * repeats > best.length * best.repeats) best = {length, repeats};
+    }
+    return best;
+  }
+
+  void printFrame(const std::byte* returnAddress, bool isMarked) {
+    const CompiledMethod& code = *code_.find(returnAddress - 1);
+    std::vector<StackFrame> frames;
+    appendSourceFrames(code, returnAddress, nullptr, frames);
+    if (frames.empty()) frames.push_back({code.method, 0});
+    for (const StackFrame& frame : frames) {
+      std::fprintf(stderr, " %c at %s (IL_%04x)\n", isMarked ? '|' : ' ', frame.method->displayName().c_str(),
+                   frame.ilOffset);
       ++lines_;
     }
   }
 
-  void endRun() {
-    if (repeats_ != 0) std::fprintf(stderr, "   (repeated %zu more times)\n", std::exchange(repeats_, 0));
-  }
-  bool isFull() const { return lines_ >= kMaxReportedLines; }
-
- private:
-  std::vector<StackFrame> frames_;
-  const std::byte* last_ = nullptr;
-  size_t repeats_ = 0;
+  const CodeHeap& code_;
   size_t lines_ = 0;
 };
 
@@ -110,12 +133,12 @@ class FaultSite {
 
   void report(const char* headline) const {
     std::fprintf(stderr, "%s\n", headline);
-    CrashTrace trace;
+    std::vector<const std::byte*> frames;
     stack_.forEachReturnAddress([&](const std::byte* returnAddress) {
-      if (const CompiledMethod* code = thread_.shared().code.find(returnAddress - 1)) trace.add(*code, returnAddress);
-      return !trace.isFull();
+      if (thread_.shared().code.find(returnAddress - 1) != nullptr) frames.push_back(returnAddress);
+      return true;
     });
-    trace.endRun();
+    CrashTrace(thread_.shared().code).print(frames);
   }
 
  private:
