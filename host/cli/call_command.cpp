@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "host/cli/commands.h"
+#include "host/cli/terminal.h"
 #include "interop/remoting/dynamic/dynamic_object.h"
 #include "interop/remoting/dynamic/value_json.h"
 #include "interop/remoting/rpc/reactor.h"
@@ -42,16 +43,15 @@ Value::List parseArguments(const std::vector<std::string>& words) {
 void listMethods(const remoting::DynamicObject& service) {
   for (const remoting::MethodDescription& method : service.methods()) {
     const bool isCallable = method.obstacle.empty();
-    fmt::print("{}\n",
-               printable(isCallable ? signatureOf(method) : method.name + " cannot be called: " + method.obstacle));
+    const std::string line = isCallable ? signatureOf(method) : method.name + " cannot be called: " + method.obstacle;
+    writeOutput(printable(line) + "\n");
   }
 }
 
 // A stream's items come a line each, as they arrive.
 void printResult(const Value& result, rpc::Clock::time_point deadline) {
   const auto printLine = [](const Value& value) {
-    fmt::print("{}\n", toJson(value));
-    if (std::fflush(stdout) != 0) throw std::runtime_error("cannot write the result");
+    writeOutput(toJson(value) + "\n");
     return true;
   };
   const auto* object = result.as<Value::Object>();

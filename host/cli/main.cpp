@@ -1,3 +1,6 @@
+#include <csignal>
+#include <sstream>
+
 #include "host/cli/commands.h"
 #include "host/cli/first_huge_page.h"
 #include "host/cli/terminal.h"
@@ -27,7 +30,10 @@ int parseAndExecute(int argc, char** argv) {
     app.parse(argc, argv);
     if (app.get_subcommands().empty()) throw CLI::RequiredError("A subcommand");  // after an unknown one is named
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : kUsageStatus;
+    std::ostringstream help;
+    const int status = app.exit(error, help);
+    writeOutput(help.str());
+    return status == 0 ? 0 : kUsageStatus;
   }
   return action();
 }
@@ -42,6 +48,7 @@ int reportFailure(const std::exception& error, int status) {
 
 int main(int argc, char** argv) {
   using namespace cilbridge::host;
+  std::signal(SIGPIPE, SIG_IGN);
   try {
     return parseAndExecute(argc, argv);
   } catch (const cilbridge::Error& error) {

@@ -25,7 +25,7 @@ int prejit(Host& host, const PrejitRequest& request) {
   if (const size_t failures = compileWithProgress(host); failures != 0) {
     fmt::print(stderr, "cilbridge: {} methods did not compile; a run that calls one will say why\n", failures);
   }
-  for (const std::string& line : host.storeCode()) fmt::print("{}\n", line);
+  for (const std::string& line : host.storeCode()) writeOutput(line + "\n");
   return 0;
 }
 

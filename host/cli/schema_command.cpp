@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "host/cli/commands.h"
+#include "host/cli/terminal.h"
 #include "host/serving.h"
 #include "interop/remoting/description/schema.h"
 
@@ -14,9 +15,9 @@ struct SchemaRequest {
 
 int printSchema(Host& host, const std::string& typeName) {
   const remoting::Schema schema = remoting::toSchema(describe(host, typeName));
-  fmt::print("{}", schema.text);
+  writeOutput(schema.text);
   for (const std::string& omission : schema.omissions) fmt::print(stderr, "cilbridge: not expressed: {}\n", omission);
-  return std::fflush(stdout) == 0 ? 0 : kFailedStatus;
+  return 0;
 }
 
 }  // namespace

@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <string_view>
+#include <system_error>
 
 #include "metadata/printable_lines.h"
 
@@ -23,6 +25,14 @@ inline void printError(std::string_view message, std::string_view label = "cilbr
   const bool usesColour = isStderrTerminal() && (refusal == nullptr || *refusal == '\0');
   fmt::print(stderr, "{}{}{} {}\n", usesColour ? "\033[1;31m" : "", label, usesColour ? "\033[0m" : "",
              printableLines(message));
+}
+
+// Throws if stdout does not take it all, and no Error, which would pass for the fault of one input. Both programs
+// ignore SIGPIPE, so that a closed pipe gets here too.
+inline void writeOutput(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    throw std::system_error(errno, std::generic_category(), "cannot write the output");
+  }
 }
 
 // A line on stderr that counts work as it is done, and is erased at the end. Only a terminal gets it.

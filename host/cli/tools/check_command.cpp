@@ -1,4 +1,3 @@
-#include <cerrno>
 #include <cstdio>
 #include <filesystem>
 
@@ -52,12 +51,6 @@ int CheckCommand::print(const findings::Report& report) const {
     writeOutput(findings::toText(report));
   }
   return report.exitStatus();
-}
-
-void writeOutput(std::string_view text) {
-  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
-    fail(ErrorKind::Usage, "cannot write the output: {}", std::generic_category().message(errno));
-  }
 }
 
 void printDiagnostics(const findings::Report& report) {

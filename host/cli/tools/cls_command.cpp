@@ -4,6 +4,7 @@
 #include "cls-checker/catalog.h"
 #include "cls-checker/checker.h"
 #include "findings/baseline.h"
+#include "host/cli/terminal.h"
 #include "host/cli/tools/tools.h"
 
 namespace cilbridge::host {

@@ -1,6 +1,7 @@
 #include <memory>
 
 #include "dependencies/writers.h"
+#include "host/cli/terminal.h"
 #include "host/cli/tools/tools.h"
 #include "metadata/error.h"
 

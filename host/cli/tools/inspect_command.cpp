@@ -2,6 +2,7 @@
 #include <memory>
 
 #include "findings/inputs.h"
+#include "host/cli/terminal.h"
 #include "host/cli/tools/tools.h"
 #include "inspector/listing.h"
 #include "metadata/error.h"

@@ -1,3 +1,6 @@
+#include <csignal>
+#include <sstream>
+
 #include "host/cli/terminal.h"
 #include "host/cli/tools/tools.h"
 
@@ -18,7 +21,10 @@ int parseAndExecute(int argc, char** argv) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : kToolUsageStatus;
+    std::ostringstream help;
+    const int status = app.exit(error, help);
+    writeOutput(help.str());
+    return status == 0 ? 0 : kToolUsageStatus;
   }
   return action();
 }
@@ -27,6 +33,7 @@ int parseAndExecute(int argc, char** argv) {
 }  // namespace cilbridge::host
 
 int main(int argc, char** argv) {
+  std::signal(SIGPIPE, SIG_IGN);
   try {
     return cilbridge::host::parseAndExecute(argc, argv);
   } catch (const std::exception& error) {

@@ -41,8 +41,6 @@ class CheckCommand {
   std::string frameworkPath_;
 };
 
-// Throws Error if stdout does not take it all.
-void writeOutput(std::string_view text);
 void printDiagnostics(const findings::Report& report);
 
 }  // namespace cilbridge::host

@@ -1,5 +1,7 @@
+#include <cerrno>
 #include <cstdio>
 #include <cstdlib>
+#include <system_error>
 
 #include "interop/remoting/proxies/describing.h"
 #include "interop/remoting/proxies/endpoints.h"
@@ -50,6 +52,12 @@ std::unique_ptr<rpc::Listener> listenFor(const ServeOptions& options) {
   return std::make_unique<rpc::Listener>(std::move(*inherited), usesTls);
 }
 
+std::error_code announce(std::string_view typeName, const rpc::Address& address) {
+  const std::string line = fmt::format("Serving {} on {}\n", typeName, address.toString());
+  if (std::fputs(line.c_str(), stdout) != EOF && std::fflush(stdout) == 0) return {};
+  return {errno, std::generic_category()};
+}
+
 // Returns whether every call finished in time.
 bool serveUntilSignalled(vm::Thread& thread, const vm::Root& object, std::unique_ptr<rpc::Listener> listener,
                          const ServeOptions& options) {
@@ -60,12 +68,12 @@ bool serveUntilSignalled(vm::Thread& thread, const vm::Root& object, std::unique
   rpc::Server& server = endpoints.serve(thread, object, std::move(listener), options.credentials, terms);
 
   const vm::NativeScope waiting(thread);
-  fmt::print("Serving {} on {}\n", options.typeName, server.address().toString());
-  std::fflush(stdout);
-  signals->wait();
+  const std::error_code unannounced = announce(options.typeName, server.address());
+  if (!unannounced) signals->wait();
   signals.reset();  // a second signal ends the process at once
   const bool isDrained = server.stop();
   endpoints.release(thread, &server);
+  if (unannounced) throw std::system_error(unannounced, "cannot write the output");
   return isDrained;
 }
 
