@@ -68,7 +68,11 @@ std::string dotted(const metadata::TypeName& name) {
   return name.typeNamespace.empty() ? std::string(name.name) : fmt::format("{}.{}", name.typeNamespace, name.name);
 }
 
-void checkNesting(const metadata::Image& image, uint32_t depth) { image.signatureReader({}).checkDepth(depth); }
+void checkNesting(const metadata::Image& image, uint32_t depth) {
+  if (depth <= metadata::kMaxSignatureDepth) return;
+  metadata::failBadImage(
+      image.path(), fmt::format("types are nested in a circle, or more than {} deep", metadata::kMaxSignatureDepth));
+}
 
 }  // namespace
 

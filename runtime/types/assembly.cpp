@@ -127,7 +127,8 @@ Type* Assembly::findType(std::string_view nameSpace, std::string_view name, Lett
     if (target.table() == Table::File) return module->assembly().moduleIn(target).findType(nameSpace, name, letterCase);
     module = &module->resolveAssembly(target).manifestModule();
   }
-  fail(ErrorKind::TypeLoad, "Could not load type '{}' from assembly '{}' because its forwarders form a cycle.",
+  fail(ErrorKind::TypeLoad,
+       "Could not load type '{}' from assembly '{}' because its forwarders form a cycle or too long a chain.",
        qualifiedName(nameSpace, name), name_->displayName());
 }
 
