@@ -1,6 +1,7 @@
 // GC and GCSettings.
 
 #include <atomic>
+#include <bit>
 #include <chrono>
 
 #include "corelib/members.h"
@@ -75,10 +76,24 @@ void restoreFinalizer(vm::Thread& thread, ObjectHandleOnStack object) {
   vm::registerForFinalization(thread, object.get());
 }
 
+// The finalizer of WeakReference<T> is empty: CoreLib expects the runtime to free its handle.
+void freeHandleIfWeakReference(vm::Thread& thread, gc::Object* object) {
+  constexpr uintptr_t kTagBits = 3;
+  constexpr uintptr_t kTracksResurrectionTag = 1;
+  types::Type& definition = vm::typeOf(object).definition();
+  if (definition.name() != "WeakReference`1" || &definition != &thread.types().coreType("System", "WeakReference`1"))
+    return;
+  auto& tagged = vm::fieldOf<uintptr_t>(object, "_taggedHandle");
+  const auto handle = std::bit_cast<gc::Handle>(tagged & ~kTagBits);
+  tagged &= kTracksResurrectionTag;
+  if (handle != nullptr) thread.runtime().heap().handles().free(handle);
+}
+
 // Returns the code for the finalizer thread to call, or null if the queue is empty.
 const void* takeFinalizable(vm::Thread& thread, ObjectHandleOnStack result) {
   result.set(thread.runtime().heap().takeFinalizable());
   if (result.get() == nullptr) return nullptr;
+  freeHandleIfWeakReference(thread, result.get());
   types::Method& finalize = coreLibMethod(thread, "System", "Object", "Finalize", 0);
   return vm::resolveVirtualEntry(thread, result.get(), finalize);
 }
