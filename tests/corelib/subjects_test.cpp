@@ -16,8 +16,13 @@ namespace {
 
 class Subjects : public RuntimeTest {
  protected:
+  // Like a stub, it relies on the calling convention and not on the function's C++ type.
   template <class Result = void, class... Arguments>
-  Result qcall(std::string_view name, Arguments... arguments) {
+#ifdef __clang__
+  [[clang::no_sanitize("function")]]
+#endif
+  Result
+  qcall(std::string_view name, Arguments... arguments) {
     const void* address = entries.findQCall(name)->address;
     return reinterpret_cast<Result (*)(Arguments...)>(const_cast<void*>(address))(arguments...);
   }
