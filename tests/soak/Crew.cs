@@ -15,7 +15,7 @@ public sealed class Crew(int seed)
     readonly ConcurrentDictionary<string, long> rounds = new();
     readonly List<Thread> workers = [];
     readonly ReaderWriterLockSlim working = new();
-    readonly ManualResetEventSlim stopped = new();
+    readonly ManualResetEvent stopped = new(false);
 
     public IEnumerable<(string, long)> Rounds => rounds.Select(pair => (pair.Key, pair.Value));
     public bool HasAllWorked => rounds.Values.All(count => count > 0);
@@ -47,7 +47,7 @@ public sealed class Crew(int seed)
 
     void Work(string key, Action<Random> round, Random random, int restMilliseconds)
     {
-        while (!stopped.Wait(random.Next(2 * restMilliseconds)))
+        while (!stopped.WaitOne(random.Next(2 * restMilliseconds)))
         {
             int phase = (int)(Environment.TickCount64 % PeriodMilliseconds);
             if (phase >= BusyMilliseconds) Thread.Sleep(PeriodMilliseconds - phase);
