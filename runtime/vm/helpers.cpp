@@ -78,12 +78,6 @@ HelperOutcome returning(T value) {
 
 HelperOutcome throwing(gc::Object* exception) { return {0, exception}; }
 
-HelperOutcome checkArrayStore(Thread& thread, gc::Object* array, gc::Object* element) {
-  if (array == nullptr) return throwing(makeFault(thread, Fault::NullReference));
-  if (element == nullptr || isInstanceOf(thread, element, ArrayView(array).elementType())) return {};
-  return throwing(makeFault(thread, Fault::ArrayTypeMismatch));
-}
-
 HelperOutcome checkUnbox(Thread& thread, gc::Object* object, types::Type& target) {
   if (object == nullptr) return throwing(makeFault(thread, Fault::NullReference));
   if (types::canUnboxAs(typeOf(object), target)) return {};
@@ -103,7 +97,6 @@ HelperOutcome serve(Thread& thread, Helper helper, const HelperOperands& operand
     case Helper::ResolveVirtual:
       return returning(resolveVirtualEntry(thread, operands.object(), *operands.second<types::Method*>()));
     case Helper::TestType: return returning(isInstanceOf(thread, operands.object(), *operands.second<types::Type*>()));
-    case Helper::CheckArrayStore: return checkArrayStore(thread, operands.object(), operands.second<gc::Object*>());
     case Helper::CheckUnbox: return checkUnbox(thread, operands.object(), *operands.second<types::Type*>());
     case Helper::MethodHandle: return returning(methodHandleObjectOf(thread, operands.method()));
     case Helper::FieldHandle: return returning(fieldHandleObjectOf(thread, operands.field()));

@@ -20,7 +20,6 @@ enum class Helper : uint8_t {
   ThreadStatic,      // (Field*) -> address, also left in threadStatics
   ResolveVirtual,    // (object, Method* declared) -> entry, also left in the DispatchTable
   TestType,          // (object, Type*) -> 1 or 0, also left in the DispatchTable
-  CheckArrayStore,   // (array, object): throws ArrayTypeMismatchException unless the element type admits it
   CheckUnbox,        // (object, Type*): throws InvalidCastException unless canUnboxAs
   MethodHandle,      // (Method*) -> the object inside a RuntimeMethodHandle
   FieldHandle,       // (Field*) -> the object inside a RuntimeFieldHandle

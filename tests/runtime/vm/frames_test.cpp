@@ -17,8 +17,8 @@ asm(R"(
   .intel_syntax noprefix
   .set HELPERS, 88
   .set POLL, HELPERS
-  .set THROW, HELPERS + 15 * 8
-  .set RESUME_UNWIND, HELPERS + 17 * 8
+  .set THROW, HELPERS + 14 * 8
+  .set RESUME_UNWIND, HELPERS + 16 * 8
   .macro FRAME name
 \name:
   push rbp
@@ -112,8 +112,8 @@ extern "C" const std::byte kHandIdentity[], kHandIdentityEnd[], kHandLoad[], kHa
 namespace cilbridge::vm {
 namespace {
 
-static_assert(offsetof(ThreadContext, helpers) == 88 && int(Helper::Poll) == 0 && int(Helper::Throw) == 15 &&
-              int(Helper::ResumeUnwind) == 17);
+static_assert(offsetof(ThreadContext, helpers) == 88 && int(Helper::Poll) == 0 && int(Helper::Throw) == 14 &&
+              int(Helper::ResumeUnwind) == 16);
 
 CompiledMethod routine(const std::byte* start, const std::byte* end) {
   return {.code = start, .size = static_cast<uint32_t>(end - start), .ranges = {{0, kUnprotected, 0}}};
