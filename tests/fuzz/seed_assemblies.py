@@ -8,28 +8,27 @@ import sys
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+from libraries import LibraryToolchain
 from toolchain import ROOT, Toolchain
 
-FOLDERS = (
-    "cls-checker/cases",
-    "inspector",
-    "runtime/verifier",
-    "programs/core",
-    "programs/exceptions",
-    "programs/types",
-)
+FOLDERS = {
+    LibraryToolchain: ("cls-checker/cases", "inspector", "runtime/verifier/refused"),
+    Toolchain: ("programs/core", "programs/exceptions", "programs/types", "runtime/verifier/safe"),
+}
 LARGEST_SEED = 6144  # mutations of a larger one are slow to run, and seldom hit what matters
 
 
+def sources_in(folders):
+    return [path for name in folders for path in (ROOT / "tests" / name).iterdir() if path.suffix in (".cs", ".il")]
+
+
 def main(build, seeds):
-    sources = [
-        path for folder in FOLDERS for path in (ROOT / "tests" / folder).rglob("*") if path.suffix in (".cs", ".il")
-    ]
-    with Toolchain(build) as tools:
-        for source in sources:
-            assembly = tools.compile(source)
-            if assembly.stat().st_size <= LARGEST_SEED:
-                shutil.copy(assembly, seeds / "-".join(source.relative_to(ROOT / "tests").parts))
+    for toolchain, folders in FOLDERS.items():
+        with toolchain(build) as tools:
+            for source in sources_in(folders):
+                assembly = tools.compile(source)
+                if assembly.stat().st_size <= LARGEST_SEED:
+                    shutil.copy(assembly, seeds / "-".join(source.relative_to(ROOT / "tests").parts))
 
 
 if __name__ == "__main__":
