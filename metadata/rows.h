@@ -24,7 +24,7 @@ struct Version {
   uint16_t build = 0;
   uint16_t revision = 0;
 
-  auto operator<=>(const Version&) const = default;
+  auto operator<=>(const Version&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
 };
 
 struct ModuleRow {
