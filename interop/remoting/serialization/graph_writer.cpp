@@ -1,8 +1,10 @@
 #include <algorithm>
+#include <array>
 #include <unordered_map>
 
 #include "interop/remoting/encoding/encoder.h"
 #include "interop/remoting/serialization/graph.h"
+#include "interop/remoting/serialization/identity_table.h"
 #include "interop/remoting/serialization/library.h"
 #include "interop/remoting/serialization/object_list.h"
 #include "interop/remoting/serialization/recycled.h"
@@ -22,49 +24,6 @@ bool isReadOnlyView(types::Type& interface) {
   return isFrameworkType(interface) && interface.definition().nameSpace().starts_with("System.Collections") &&
          (name.starts_with("IEnumerable") || name.starts_with("IReadOnly") || name.starts_with("IImmutable"));
 }
-
-// Finds an object's number by its identity hash, which outlasts a collection as its address does not.
-class IdentityTable {
- public:
-  struct Cell {
-    uint32_t hash = 0;
-    uint32_t number = 0;
-  };
-
-  explicit IdentityTable(vm::Thread& thread) : cells_(thread), old_(thread) {}
-
-  // The object's cell, in which the caller sets the number if it is zero.
-  Cell& cellOf(vm::Thread& thread, const ObjectList& objects, gc::Object* object) {
-    if (2 * used_ >= cells_.size()) grow();
-    uint32_t hash = vm::hashWordOf(object).load(std::memory_order_relaxed);
-    if (hash == 0) hash = static_cast<uint32_t>(vm::identityHashOf(thread, object));
-    size_t index = hash & (cells_.size() - 1);
-    for (; cells_[index].number != 0; index = (index + 1) & (cells_.size() - 1)) {
-      if (cells_[index].hash == hash && objects[cells_[index].number] == object) return cells_[index];
-    }
-    ++used_;
-    cells_[index].hash = hash;
-    return cells_[index];
-  }
-
- private:
-  void grow() {
-    constexpr size_t kFirstSize = 16;
-    constexpr size_t kGrowth = 4;
-    old_.assign(cells_.begin(), cells_.end());
-    cells_.assign(std::max(kFirstSize, kGrowth * old_.size()), {});
-    for (const Cell cell : old_) {
-      if (cell.number == 0) continue;
-      size_t index = cell.hash & (cells_.size() - 1);
-      while (cells_[index].number != 0) index = (index + 1) & (cells_.size() - 1);
-      cells_[index] = cell;
-    }
-  }
-
-  Recycled<Cell, 0> cells_;
-  Recycled<Cell, 1> old_;
-  size_t used_ = 0;
-};
 
 // An object gets its room when it is first met, and its fields and elements when its turn comes.
 class GraphWriter {
@@ -101,6 +60,11 @@ class GraphWriter {
     const Member* innerMember = nullptr;
   };
 
+  struct RecentType {
+    const Shape* shape;
+    uint32_t number;
+  };
+
   uint32_t addNode(gc::Object* object) {
     nodes_.push_back({.parent = current_, .outerMember = trail_.front(), .innerMember = trail_.back()});
     return objects_.add(object);
@@ -123,6 +87,13 @@ class GraphWriter {
   }
 
   uint32_t typeNumberOf(const Shape& shape) {
+    // Scanning the types would end at a different place each time, which the processor cannot predict.
+    RecentType& recent = recentTypes_[reinterpret_cast<uintptr_t>(&shape) % recentTypes_.size()];
+    if (recent.shape != &shape) recent = {&shape, findTypeNumber(shape)};
+    return recent.number;
+  }
+
+  uint32_t findTypeNumber(const Shape& shape) {
     constexpr size_t kScannedTypes = 16;
     for (uint32_t i = 0; i < std::min(types_.size(), kScannedTypes); ++i) {
       if (types_[i] == &shape) return i + 1;
@@ -172,7 +143,8 @@ class GraphWriter {
   }
 
   void writeMembers(const Shape& shape, Place self, Position start) {
-    if (shape.kind != Kind::Collection) announce(shape, self);
+    const bool wantsNotice = !shape.callbacks[kOnSerializing].empty() || !shape.callbacks[kOnSerialized].empty();
+    if (wantsNotice && shape.kind != Kind::Collection) announce(shape, self);
     for (const Member& member : shape.members) writeMember(member, self + member.offset, start, shape.size);
   }
 
@@ -220,9 +192,9 @@ class GraphWriter {
   }
 
   void writeReference(Position from, const Shape& declared, gc::Object* object) {
-    IdentityTable::Cell& cell = identities_.cellOf(thread_, objects_, object);
-    if (cell.number == 0) cell.number = addNode(object);
-    const uint32_t number = cell.number;
+    const uint32_t hash = IdentityTable::hashOf(thread_, object);
+    uint32_t number = identities_.find(hash, objects_, object);
+    if (number == 0) identities_.add(hash, number = addNode(object));
     if (audience_ != Audience::Runtime && declared.isList()) return writeList(from, declared, number);
     if (audience_ != Audience::Runtime && declared.view.items != nullptr)
       return writeItems(from, *declared.view.items, object);
@@ -346,6 +318,7 @@ class GraphWriter {
   uint32_t current_ = 0;              // the object that is being filled in
   std::vector<const Member*> trail_;  // the way from there to the value at hand
   std::vector<const Shape*> types_;
+  std::array<RecentType, 31> recentTypes_{};
   std::unordered_map<const Shape*, uint32_t> laterTypeNumbers_;
   std::vector<std::pair<const Shape*, Place>> serialized_;
 };
