@@ -13,7 +13,7 @@ build_packages=(
   libdw-dev libicu-dev libssl-dev libsqlite3-0 libzip-dev python3-dev zlib1g-dev
 )
 test_packages=(libgtest-dev libgmock-dev python3:python3 mono-devel:ilasm haproxy openssl:openssl gdb:gdb)
-lint_packages=(clang-format:clang-format clang-tidy:clang-tidy git:git)
+lint_packages=(clang-format:clang-format clang-tidy:clang-tidy git:git libgrpc++-dev) # the last, for a benchmark's peer
 oldest_boost=1.81
 
 say() { echo "== $*" >&2; }

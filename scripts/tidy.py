@@ -17,6 +17,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+# For the programs that scripts build, and CMake does not: demos, benchmarks and the tests' native libraries.
+STANDALONE_FLAGS = ("-std=c++20", f"-I{ROOT}/host/include")
 
 
 @dataclass
@@ -42,13 +44,20 @@ def sources_in(file: Path) -> list[Path]:
     return [(file.parent / name).resolve() for name in names]
 
 
+def tracked_sources(folders: list[Path]) -> list[Path]:
+    names = subprocess.check_output(["git", "ls-files", "-z", "--", *folders], cwd=ROOT, encoding="utf-8")
+    return [ROOT / name for name in names.split("\0") if name.endswith(".cpp") and (ROOT / name).exists()]
+
+
 def find_units(build: Path, folders: list[Path]) -> list[Unit]:
     groups: dict[tuple[Path, tuple[str, ...]], list[Path]] = defaultdict(list)
     for entry in json.loads((build / "compile_commands.json").read_text(encoding="utf-8")):
         for source in sources_in(Path(entry["file"])):
             if source.suffix == ".cpp" and any(source.is_relative_to(ROOT / folder) for folder in folders):
                 groups[source.parent, flags_of(entry["command"])].append(source)
-    return [Unit(flags, sorted(sources)) for (_, flags), sources in groups.items()]
+    units = [Unit(flags, sorted(sources)) for (_, flags), sources in groups.items()]
+    built = {source for unit in units for source in unit.sources}
+    return units + [Unit(STANDALONE_FLAGS, [source]) for source in tracked_sources(folders) if source not in built]
 
 
 def header_filter(folders: list[Path]) -> str:
@@ -77,8 +86,6 @@ def main() -> int:
 
     folders = [(ROOT / folder).resolve().relative_to(ROOT) for folder in options.folders]
     units = sorted(find_units(options.build, folders), key=Unit.size, reverse=True)
-    if not units and any(any((ROOT / folder).rglob("*.cpp")) for folder in folders):
-        parser.error(f"{options.build}/compile_commands.json has none of these folders' sources")
     scratch = options.build / "tidy"
     scratch.mkdir(exist_ok=True)
 

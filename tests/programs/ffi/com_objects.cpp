@@ -1,6 +1,7 @@
 #include <cstdint>
 #include <cstring>
 
+// NOLINTBEGIN(readability-identifier-naming): these are named as C and COM libraries name them
 constexpr int32_t kNoInterface = 0x80004002;
 constexpr int32_t kInvalidArgument = 0x80070057;
 
@@ -92,3 +93,4 @@ int32_t add_to_held(int32_t amount, int32_t* total) {
   return status;
 }
 }
+// NOLINTEND(readability-identifier-naming)

@@ -1,6 +1,7 @@
 #include <cstdio>
 #include <stdexcept>
 
+// NOLINTBEGIN(readability-identifier-naming): these are named as C and COM libraries name them
 namespace {
 
 struct Guard {
@@ -41,3 +42,4 @@ int visit_and_catch(int (*callback)(int)) {
   }
 }
 }
+// NOLINTEND(readability-identifier-naming)
