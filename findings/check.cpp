@@ -88,9 +88,13 @@ class InputSubject final : public Subject {
 Report checkAssemblies(const CheckOptions& options, const Check& check) {
   Report report;
   References references(options.references, options.framework);
-  for (const InputGroup& group : expandInputs(options.paths, report)) {
+  const std::vector<InputGroup> groups = expandInputs(options.paths, report);
+  size_t total = 0;
+  for (const InputGroup& group : groups) total += group.names.size();
+  for (const InputGroup& group : groups) {
     Neighbourhood shared{report, references, group.folder};
     forEachImage(group, report, [&](const std::string& name, const metadata::Image& image) {
+      if (options.progress) options.progress(report.assemblyCount, total);
       InputSubject subject(shared, name, image);
       check(subject);
     });

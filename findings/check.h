@@ -37,9 +37,10 @@ class Subject {
 };
 
 struct CheckOptions {
-  std::vector<std::string> paths;       // files, folders and .nupkg packages
-  std::vector<std::string> references;  // likewise
-  resolver::ResolverOptions framework;  // with no application
+  std::vector<std::string> paths;                           // files, folders and .nupkg packages
+  std::vector<std::string> references;                      // likewise
+  resolver::ResolverOptions framework;                      // with no application
+  std::function<void(size_t done, size_t total)> progress;  // told before each assembly, if set
 };
 
 using Check = std::function<void(Subject&)>;

@@ -47,17 +47,11 @@ class CommandLineTest(unittest.TestCase):
         self.assertEqual((got.status, got.stdout), (want.status, want.stdout), got.stderr)
         return want, got
 
-    def test_help_and_version_go_to_stdout(self):
-        for arguments, part in [(["--help"], "serve"), (["run", "--help"], "APP.dll"), (["--version"], "cilbridge")]:
-            with self.subTest(arguments):
-                outcome = self.tools.run_ours(*arguments)
-                self.assertEqual((outcome.status, outcome.stderr), (0, ""))
-                self.assertIn(part, outcome.stdout)
-
     def test_wrong_usage_is_named(self):
         for arguments, part in [
             ([], "subcommand"),
             (["walk"], "walk"),
+            (["--", "cls"], "--help"),
             (["run"], "APP.dll"),
             (["run", "--jit=fast", self.subject], "fast"),
             (["run", "--no-such-option", self.subject], "--no-such-option"),

@@ -19,14 +19,6 @@ struct CallRequest {
   std::vector<std::string> words;  // the address, the method and its arguments
 };
 
-// The parser stops at ADDRESS, so that no argument is taken for an option or split at its commas.
-class CallFormatter final : public CLI::Formatter {
- public:
-  std::string make_usage(const CLI::App* /*app*/, std::string name) const override {
-    return fmt::format("Usage: {} [OPTIONS] ADDRESS [METHOD [JSON_ARG...]]\n", name);
-  }
-};
-
 Value::List parseArguments(const std::vector<std::string>& words) {
   Value::List arguments;
   for (size_t i = 2; i < words.size(); ++i) {
@@ -98,12 +90,8 @@ void addCallCommand(CLI::App& app, Action& action) {
   call->add_option_function<double>("--timeout", setTimeout, "Give up on the call after this long")
       ->type_name("SECONDS");
   addCredentialOptions(*call, request->credentials);
-  call->formatter(std::make_shared<CallFormatter>());
-  call->prefix_command();
-  call->callback([call, request, &action] {
-    request->words = call->remaining();
-    if (request->words.empty()) throw CLI::RequiredError("ADDRESS");
-    if (request->words[0].starts_with('-')) throw CLI::ValidationError(request->words[0], "there is no such option");
+  takeRestOfLine(*call, "ADDRESS [METHOD [JSON_ARG...]]", [request, &action](std::vector<std::string> words) {
+    request->words = std::move(words);
     action = [request] { return callService(*request); };
   });
 }

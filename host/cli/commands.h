@@ -1,22 +1,13 @@
 #pragma once
 
-#include <CLI/App.hpp>
-#include <CLI/Config.hpp>
-#include <CLI/Formatter.hpp>
 #include <functional>
 
 #include "diagnostics/diagnostics.h"
-#include "host/cli/verbs.h"
+#include "host/cli/command_line.h"
 #include "host/host.h"
 #include "interop/remoting/rpc/address.h"
 
 namespace cilbridge::host {
-
-inline constexpr int kFailedStatus = 1;
-inline constexpr int kUsageStatus = 2;
-
-// What the chosen command does once the whole line has parsed. Returns the exit status.
-using Action = std::function<int()>;
 
 // A file each.
 void addRunCommand(CLI::App& app, Action& action);
@@ -24,6 +15,11 @@ void addPrejitCommand(CLI::App& app, Action& action);
 void addServeCommand(CLI::App& app, Action& action);
 void addCallCommand(CLI::App& app, Action& action);
 void addSchemaCommand(CLI::App& app, Action& action);
+
+// Stops parsing at the first operand, so that no later word is taken for an option or split at its commas. `operands`
+// is how the help shows them, and `take` gets at least one.
+void takeRestOfLine(CLI::App& command, const std::string& operands,
+                    const std::function<void(std::vector<std::string>)>& take);
 
 void addCredentialOptions(CLI::App& command, rpc::Credentials& credentials);
 

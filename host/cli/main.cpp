@@ -1,8 +1,7 @@
 #include <csignal>
-#include <sstream>
 
 #include "host/cli/commands.h"
-#include "host/cli/first_huge_page.h"
+#include "host/cli/malloc_tuning.h"
 #include "host/cli/terminal.h"
 #include "metadata/error.h"
 
@@ -16,7 +15,6 @@ int parseAndExecute(int argc, char** argv) {
   CLI::App app("A component runtime for .NET assemblies", "cilbridge");
   app.set_version_flag("--version", "cilbridge " CILBRIDGE_VERSION);
   app.footer("`cilbridge SUBCOMMAND --help` lists its options and gives an example.");
-  app.require_subcommand(0, 1);
   addRunCommand(app, action);
   // Describing the others would show in a small program's time.
   if (argc < 2 || std::string_view(argv[1]) != "run") {
@@ -26,16 +24,7 @@ int parseAndExecute(int argc, char** argv) {
     addSchemaCommand(app, action);
     addToolCommands(app);
   }
-  try {
-    app.parse(argc, argv);
-    if (app.get_subcommands().empty()) throw CLI::RequiredError("A subcommand");  // after an unknown one is named
-  } catch (const CLI::ParseError& error) {
-    std::ostringstream help;
-    const int status = app.exit(error, help);
-    writeOutput(help.str());
-    return status == 0 ? 0 : kUsageStatus;
-  }
-  return action();
+  return parseAndAct(app, action, argc, argv);
 }
 
 int reportFailure(const std::exception& error, int status) {

@@ -23,7 +23,7 @@ int prejit(Host& host, const PrejitRequest& request) {
     return host.run(request.arguments);
   }
   if (const size_t failures = compileWithProgress(host); failures != 0) {
-    fmt::print(stderr, "cilbridge: {} methods did not compile; a run that calls one will say why\n", failures);
+    printNote(fmt::format("{} methods did not compile; a run that calls one will say why", failures));
   }
   for (const std::string& line : host.storeCode()) writeOutput(line + "\n");
   return 0;
@@ -35,8 +35,10 @@ void addPrejitCommand(CLI::App& app, Action& action) {
   const auto request = std::make_shared<PrejitRequest>();
   CLI::App* command = &addVerb(app, kPrejitVerb);
   CLI::Option* run = command->add_flag("--run", request->isGuidedByRun, "Run it, and store only what that run needs");
-  command->add_option("APP.dll", request->options.assemblyPath, "The application or component")->required();
-  command->add_option("ARGS", request->arguments, "For that run")->needs(run);
+  command->add_option("APP.dll", request->options.assemblyPath, "The application or component")
+      ->required()
+      ->type_name("");
+  command->add_option("ARGS", request->arguments, "For that run")->needs(run)->type_name("");
   addCodeOptions(*command, request->options);
   command->positionals_at_end();
   command->callback([request, &action] {

@@ -31,14 +31,13 @@ void allowMainStack() {
 void addCodeOptions(CLI::App& command, Options& options) {
   options.installRoot = installRootOfExecutable();
   command.add_flag("--no-vectors", options.avoidsVectors, "Use no instructions beyond those of the first x86-64");
-  command.add_option("--framework", options.frameworkPath, "The .NET installation to take the class library from")
-      ->type_name("DIR");
+  addFrameworkOption(command, options.frameworkPath);
 }
 
 void addRuntimeOptions(CLI::App& command, Options& options) {
   const auto setJit = [&options](const std::string& name) { options.jit.setting = jitSettingNamed(name); };
-  command.add_option_function<std::string>("--jit", setJit, "tiered (the default), quick or optimized")
-      ->type_name("SETTING");
+  command.add_option_function<std::string>("--jit", setJit, "How methods are compiled; tiered by default")
+      ->type_name("tiered|quick|optimized");
   command.add_flag("--verify", options.verify, "Throw VerificationException from methods that are not type safe");
   command.add_flag("--gc-stress", options.gcStress, "Collect as often as time allows, and poison vacated memory");
   command.add_flag_callback(

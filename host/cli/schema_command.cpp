@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include "host/cli/commands.h"
 #include "host/cli/terminal.h"
 #include "host/serving.h"
@@ -16,7 +14,7 @@ struct SchemaRequest {
 int printSchema(Host& host, const std::string& typeName) {
   const remoting::Schema schema = remoting::toSchema(describe(host, typeName));
   writeOutput(schema.text);
-  for (const std::string& omission : schema.omissions) fmt::print(stderr, "cilbridge: not expressed: {}\n", omission);
+  for (const std::string& omission : schema.omissions) printNote("not expressed: " + omission);
   return 0;
 }
 
@@ -30,10 +28,7 @@ void addSchemaCommand(CLI::App& app, Action& action) {
   schema->add_option("--type", request->typeName, "The served class, or an interface")
       ->required()
       ->type_name("Ns.Class");
-  schema
-      ->add_option("--framework", request->options.frameworkPath,
-                   "The .NET installation to take the class library from")
-      ->type_name("DIR");
+  addFrameworkOption(*schema, request->options.frameworkPath);
   schema->callback([request, &action] {
     action = [request]() -> int {
       exitAfter(request->options, [&](Host& host) { return printSchema(host, request->typeName); });

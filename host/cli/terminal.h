@@ -10,6 +10,7 @@
 #include <string_view>
 #include <system_error>
 
+#include "metadata/printable.h"
 #include "metadata/printable_lines.h"
 
 namespace cilbridge::host {
@@ -26,6 +27,8 @@ inline void printError(std::string_view message, std::string_view label = "cilbr
   fmt::print(stderr, "{}{}{} {}\n", usesColour ? "\033[1;31m" : "", label, usesColour ? "\033[0m" : "",
              printableLines(message));
 }
+
+inline void printNote(std::string_view message) { fmt::print(stderr, "cilbridge: {}\n", printable(message)); }
 
 // Throws if stdout does not take it all, and no Error, which would pass for the fault of one input. Both programs
 // ignore SIGPIPE, so that a closed pipe gets here too.

@@ -1,13 +1,12 @@
 #pragma once
 
-#include <CLI/App.hpp>
 #include <array>
-#include <string>
 #include <string_view>
 
 namespace cilbridge::host {
 
 // The table of commands. The man page and the shell's completion are made from the help that it gives.
+// tests/docs_test.py runs the examples.
 struct Verb {
   std::string_view name;
   std::string_view description;
@@ -22,7 +21,7 @@ inline constexpr Verb kPrejitVerb = {"prejit", "Store compiled code for an appli
 inline constexpr Verb kServeVerb = {"serve", "Serve an instance of a class to other processes",
                                     "Bank.dll --type Bank.Branch --listen unix:bank.sock"};
 inline constexpr Verb kCallVerb = {"call", "Call a service's method and print the result as JSON, or list its methods",
-                                   R"(unix:bank.sock Balance '"alice"')"};
+                                   R"(unix:bank.sock Open '"Ada"' 10000)"};
 inline constexpr Verb kSchemaVerb = {"schema",
                                      "Print a .capnp file with which stock Cap'n Proto clients call a service",
                                      "Bank.dll --type Bank.Branch > bank.capnp"};
@@ -30,21 +29,15 @@ inline constexpr Verb kSchemaVerb = {"schema",
 // The commands that run no managed code. They live in a second program, so that `run` does not load their libraries.
 inline constexpr Verb kClsVerb = {"cls", "Check that every .NET language can use a library",
                                   "--format sarif Orders.dll > cls.sarif"};
-inline constexpr Verb kVerifyVerb = {"verify", "Check that IL is valid and type-safe", "Plugin.dll -r Contracts.dll"};
+inline constexpr Verb kVerifyVerb = {"verify", "Check that IL is valid and type-safe",
+                                     "plugins/bank/Bank.dll -r Bank.Contract.dll"};
 inline constexpr Verb kPinvokeVerb = {"pinvoke", "Check native imports against the libraries that they name",
                                       "App.dll"};
 inline constexpr Verb kInspectVerb = {"inspect", "Show an assembly's manifest, types, tables or IL",
-                                      "Orders.dll --il Order::Total",
+                                      "Orders.dll --il Order::FromCache",
                                       "With no option, it shows the manifest, references, resources and types."};
 inline constexpr Verb kDepsVerb = {"deps", "Show what an assembly would load, and what is missing or in conflict",
                                    "--format dot App.dll > deps.dot"};
 inline constexpr std::array kToolVerbs = {kClsVerb, kVerifyVerb, kPinvokeVerb, kInspectVerb, kDepsVerb};
-
-inline CLI::App& addVerb(CLI::App& app, const Verb& verb) {
-  const std::string name(verb.name);
-  std::string footer = "Example:\n  cilbridge " + name + ' ' + std::string(verb.example);
-  if (!verb.remark.empty()) footer = std::string(verb.remark) + "\n\n" + footer;
-  return *app.add_subcommand(name, std::string(verb.description))->footer(footer);
-}
 
 }  // namespace cilbridge::host

@@ -1,11 +1,9 @@
-#include <cstdio>
 #include <filesystem>
 
 #include "findings/writers.h"
 #include "host/cli/terminal.h"
 #include "host/cli/tools/tools.h"
 #include "metadata/error.h"
-#include "metadata/printable.h"
 
 namespace cilbridge::host {
 
@@ -21,12 +19,11 @@ resolver::ResolverOptions installedFramework(const std::string& frameworkPath) {
 
 CheckCommand::CheckCommand(CLI::App& app, const Verb& verb) : parser_(addVerb(app, verb)) {
   parser_.add_option("PATH", options_.paths, "Assemblies, folders and .nupkg packages")->type_name("");
-  parser_.add_option("--format", format_, "text (the default), json or sarif")->type_name("FORMAT");
+  parser_.add_option("--format", format_, "Of the report; text by default")->type_name("text|json|sarif");
   parser_.add_option("-r,--reference", options_.references, "A file, folder or package with referenced assemblies")
       ->type_name("PATH")
       ->allow_extra_args(false);
-  parser_.add_option("--framework", frameworkPath_, "The .NET installation to take the class library from")
-      ->type_name("DIR");
+  addFrameworkOption(parser_, frameworkPath_);
 }
 
 findings::Report CheckCommand::check(const findings::Check& check) const {
@@ -36,6 +33,8 @@ findings::Report CheckCommand::check(const findings::Check& check) const {
   }
   findings::CheckOptions options = options_;
   options.framework = installedFramework(frameworkPath_);
+  ProgressLine line("Checking assemblies");
+  options.progress = [&line](size_t done, size_t total) { line.update(done, total); };
   findings::Report report = findings::checkAssemblies(options, check);
   report.command = parser_.get_name();
   return report;
@@ -54,7 +53,7 @@ int CheckCommand::print(const findings::Report& report) const {
 }
 
 void printDiagnostics(const findings::Report& report) {
-  for (const std::string& note : report.notes) fmt::print(stderr, "cilbridge: note: {}\n", printable(note));
+  for (const std::string& note : report.notes) printNote("note: " + note);
   for (const std::string& error : report.errors) printError(error, "cilbridge: error:");
 }
 

@@ -50,7 +50,7 @@ class ClsCommand {
 
 }  // namespace
 
-void addClsCommand(CLI::App& app, ToolAction& action) {
+void addClsCommand(CLI::App& app, Action& action) {
   const auto command = std::make_shared<ClsCommand>(app);
   command->parser().callback([command, &action] { action = [command] { return command->execute(); }; });
 }

@@ -20,7 +20,7 @@ class InspectCommand {
     addSelection(parser, listing_.types, "--types,--type", "Types and their members: all, or those of Ns.Type");
     addSelection(parser, listing_.il, "--il", "ILAsm source: all, or of Ns.Type or Ns.Type::Method");
     addSelection(parser, listing_.tables, "--tables,--table", "Raw metadata tables: all, or one such as TypeDef");
-    parser.add_option("--format", format_, "text (the default) or json")->type_name("FORMAT");
+    parser.add_option("--format", format_, "Of the listing; text by default")->type_name("text|json");
   }
 
   int execute() {
@@ -94,7 +94,7 @@ class InspectCommand {
 
 }  // namespace
 
-void addInspectCommand(CLI::App& app, ToolAction& action) {
+void addInspectCommand(CLI::App& app, Action& action) {
   CLI::App& parser = addVerb(app, kInspectVerb);
   const auto command = std::make_shared<InspectCommand>(parser);
   parser.callback([command, &action] { action = [command] { return command->execute(); }; });

@@ -1,5 +1,4 @@
 #include <csignal>
-#include <sstream>
 
 #include "host/cli/terminal.h"
 #include "host/cli/tools/tools.h"
@@ -7,26 +6,15 @@
 namespace cilbridge::host {
 namespace {
 
-constexpr int kToolUsageStatus = 2;
-
 int parseAndExecute(int argc, char** argv) {
-  ToolAction action;
+  Action action;
   CLI::App app("The commands of cilbridge that run no managed code", "cilbridge");
-  app.require_subcommand(1);
   addClsCommand(app, action);
   addDepsCommand(app, action);
   addInspectCommand(app, action);
   addPinvokeCommand(app, action);
   addVerifyCommand(app, action);
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError& error) {
-    std::ostringstream help;
-    const int status = app.exit(error, help);
-    writeOutput(help.str());
-    return status == 0 ? 0 : kToolUsageStatus;
-  }
-  return action();
+  return parseAndAct(app, action, argc, argv);
 }
 
 }  // namespace
@@ -38,6 +26,6 @@ int main(int argc, char** argv) {
     return cilbridge::host::parseAndExecute(argc, argv);
   } catch (const std::exception& error) {
     cilbridge::host::printError(error.what());
-    return cilbridge::host::kToolUsageStatus;
+    return cilbridge::host::kUsageStatus;  // never kFailedStatus, which here means findings
   }
 }

@@ -6,7 +6,7 @@
 
 namespace cilbridge::host {
 
-void addPinvokeCommand(CLI::App& app, ToolAction& action) {
+void addPinvokeCommand(CLI::App& app, Action& action) {
   auto command = std::make_shared<CheckCommand>(app, kPinvokeVerb);
   command->parser().callback([&action, command] {
     action = [command] {

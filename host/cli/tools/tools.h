@@ -1,25 +1,18 @@
 #pragma once
 
-#include <CLI/App.hpp>
-#include <CLI/Config.hpp>
-#include <CLI/Formatter.hpp>
-#include <functional>
 #include <string>
 
 #include "findings/check.h"
-#include "host/cli/verbs.h"
+#include "host/cli/command_line.h"
 
 namespace cilbridge::host {
 
-// What the chosen command does once the whole line has parsed. Returns the exit status.
-using ToolAction = std::function<int()>;
-
 // A file each, called from main.cpp. A checker makes a CheckCommand, and its action is print(check(...)).
-void addClsCommand(CLI::App& app, ToolAction& action);
-void addDepsCommand(CLI::App& app, ToolAction& action);
-void addInspectCommand(CLI::App& app, ToolAction& action);
-void addPinvokeCommand(CLI::App& app, ToolAction& action);
-void addVerifyCommand(CLI::App& app, ToolAction& action);
+void addClsCommand(CLI::App& app, Action& action);
+void addDepsCommand(CLI::App& app, Action& action);
+void addInspectCommand(CLI::App& app, Action& action);
+void addPinvokeCommand(CLI::App& app, Action& action);
+void addVerifyCommand(CLI::App& app, Action& action);
 
 // Where `run` would look for the class library, given this --framework, and for Cilbridge.dll.
 resolver::ResolverOptions installedFramework(const std::string& frameworkPath);

@@ -127,7 +127,7 @@ int verifyAll(const CheckCommand& command) {
 
 }  // namespace
 
-void addVerifyCommand(CLI::App& app, ToolAction& action) {
+void addVerifyCommand(CLI::App& app, Action& action) {
   const auto command = std::make_shared<CheckCommand>(app, kVerifyVerb);
   command->parser().callback([command, &action] { action = [command] { return verifyAll(*command); }; });
 }

@@ -1,4 +1,4 @@
-#include "host/cli/first_huge_page.h"
+#include "host/cli/malloc_tuning.h"
 
 #include <malloc.h>
 #include <sys/mman.h>
@@ -28,6 +28,10 @@ void putHeapOnHugePage() {
   const uintptr_t page = alignUp(start + kMoreThanIsFree, kHugePage);
   madvise(reinterpret_cast<void*>(page), kHugePage, MADV_HUGEPAGE);
   [[maybe_unused]] void* volatile neverTouched = std::realloc(filler, page - start);
+}
+
+void growHeapsOfNextProgramInHugePages() {
+  setenv("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=0x1000000", /*replace=*/0);
 }
 
 }  // namespace cilbridge::host
