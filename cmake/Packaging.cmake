@@ -21,6 +21,7 @@ install(FILES "${PROJECT_BINARY_DIR}/cilbridge-config-version.cmake" DESTINATION
 configure_file(cmake/cilbridge.pc.in cilbridge.pc @ONLY)
 install(FILES "${PROJECT_BINARY_DIR}/cilbridge.pc" DESTINATION lib/pkgconfig)
 install(DIRECTORY docs/ DESTINATION share/doc/cilbridge)
+install(FILES cls-checker/cls.targets DESTINATION share/cilbridge)
 
 if(NOT PROJECT_IS_TOP_LEVEL)
   return()
