@@ -5,15 +5,14 @@
 
 #include "metadata/error.h"
 #include "metadata/image.h"
-#include "runtime/types/accessibility.h"
-#include "runtime/types/constraints.h"
+#include "runtime/types/definition_checks.h"
 #include "runtime/types/layout.h"
 #include "runtime/types/load_errors.h"
 #include "runtime/types/loader_lock.h"
+#include "runtime/types/module.h"
 #include "runtime/types/store.h"
 #include "runtime/types/traits.h"
-#include "runtime/types/variance.h"
-#include "runtime/types/virtual_methods.h"
+#include "runtime/types/type_system.h"
 
 namespace cilbridge::types {
 
@@ -72,27 +71,6 @@ const uint32_t* makeReferenceMap(const Type& type, std::span<const Scalar> slots
   return map.front() == 0 ? nullptr : type.loadContext().store().arena().copy<uint32_t>(map).data();
 }
 
-// ECMA-335 II.10.1.3. The interfaces that it inherits are the concern of the types that list them.
-void checkAccessToBases(Type& definition) {
-  const auto check = [&](Type& base) {
-    if (!canAccess(definition, base)) failTypeLoad(definition, "access is denied to '" + base.displayName() + "'");
-  };
-  if (Type* base = definition.baseType()) check(*base);
-  Module& module = *definition.module();
-  for (const metadata::Token row : module.image().interfaceImplsOf(definition.token())) {
-    check(module.resolveTypeUnchecked(module.image().interfaceImpl(row).interface, {definition.typeArguments(), {}}));
-  }
-}
-
-// The framework is trusted, and spared the cost.
-void validateDefinition(Type& definition) {
-  if (Type* base = definition.baseType()) checkConstraints(*base);
-  for (Type* contract : definition.interfaces()) checkConstraints(*contract);
-  checkAccessToBases(definition);
-  checkVariance(definition);
-  checkImplementations(definition);
-}
-
 }  // namespace
 
 Type& Type::loadSlowly() {
@@ -104,7 +82,7 @@ Type& Type::loadSlowly() {
     if (!isTypeDesc()) {
       if (!isArray() && !module_->assembly().isFramework()) {
         if (definition_ == this) {
-          validateDefinition(*this);
+          checkDefinition(*this);
         } else {
           definition_->load();
         }

@@ -51,7 +51,8 @@ bool mayOverride(Method& body, Method& declaration) {
   if (!methodSignaturesMatch(bodyView, declarationView, ReturnTypes::Ignored)) return false;
   Type& result = *body.signature().returnType;
   Type& promised = *declaration.instantiate(body.methodArguments()).signature().returnType;
-  return &result == &promised || (!result.isValueType() && isCompatibleWith(result, promised));
+  const bool mayBeValue = result.isGenericParameter() ? !isKnownReference(result) : result.isValueType();
+  return &result == &promised || (!mayBeValue && isCompatibleWith(result, promised));
 }
 
 class VirtualTableBuilder {
@@ -67,7 +68,7 @@ class VirtualTableBuilder {
               [](const Declared& left, const Declared& right) { return left.token.value < right.token.value; });
     for (const Token token : image_.methodImplsOf(type_.token())) applyMethodImpl(image_.methodImpl(token));
     followOverriddenBodies();
-
+    if (!type_.module()->assembly().isFramework()) checkNarrowedResults();
     Arena& arena = type_.loadContext().store().arena();
     return *arena.make<VirtualTable>(arena.copy<TableSlot>(slots_), arena.copy<Declared>(declared_),
                                      arena.copy<VirtualTable::InterfaceOverride>(interfaceOverrides_));
@@ -177,6 +178,19 @@ class VirtualTableBuilder {
     for (size_t i = 0; i < inherited_.size(); ++i) {
       const TableSlot& old = inherited_[i];
       if (slots_[i].holdsSameAs(old) && inherited_[old.ownSlot].holdsSameAs(old)) slots_[i] = slots_[old.ownSlot];
+    }
+  }
+
+  // Overriding a method also overrides one that narrowed its result, and the narrower result must then be kept.
+  void checkNarrowedResults() {
+    const auto methodIn = [&](const TableSlot& slot) -> Method& {
+      return type_.ancestorDefinedBy(*slot.definition)->method(slot.method);
+    };
+    for (size_t i = 0; i < inherited_.size(); ++i) {
+      const TableSlot& old = inherited_[i];
+      if (!old.preservesBaseOverrides || old.ownSlot != i || slots_[i].holdsSameAs(old)) continue;
+      if (mayOverride(methodIn(slots_[i]), methodIn(old))) continue;
+      failBadMethod(type_, methodIn(slots_[i]).name(), "widens the result of '" + methodIn(old).displayName() + "'");
     }
   }
 

@@ -4,7 +4,7 @@
 
 #include "metadata/error.h"
 #include "metadata/image.h"
-#include "runtime/types/assignability.h"
+#include "runtime/types/override_constraints.h"
 #include "runtime/types/virtual_methods.h"
 
 namespace cilbridge::verifier {
@@ -13,62 +13,9 @@ namespace {
 
 constexpr size_t kMaxOverridden = 4096;
 
-// A method's type parameter, with its constraints in terms of the method's owner and of other parameters.
-struct ConstrainedParameter {
-  ConstrainedParameter(Method& method, size_t index, types::TypeList names) {
-    Type& parameter = *method.definition().methodArguments()[index];
-    flags = parameter.parameterAttributes();
-    for (Type* bound : parameter.parameterConstraints())
-      bounds.push_back(&bound->substitute({method.owner().typeArguments(), names}));
-  }
-
-  bool has(uint32_t flag) const { return (flags & flag) != 0; }
-
-  template <class Predicate>
-  bool hasBound(Predicate predicate) const {
-    return std::any_of(bounds.begin(), bounds.end(), [&](Type* bound) { return predicate(*bound); });
-  }
-
-  uint32_t flags;
-  std::vector<Type*> bounds;
-};
-
-// ECMA-335 II.9.9: whatever suits the overridden method's type parameter must suit the overrider's.
-bool implies(const ConstrainedParameter& declared, const ConstrainedParameter& actual, types::TypeSystem& system) {
-  using Flags = metadata::GenericParamAttributes;
-  const auto admitsOnlyClasses = [&](Type& bound) {
-    return !bound.isGenericParameter() && bound.isReferenceType() && !bound.isInterface() &&
-           !types::isCompatibleWith(system.core(CoreType::Enum), bound);
-  };
-  const bool isClass = declared.has(Flags::kReferenceTypeConstraint) || declared.hasBound(admitsOnlyClasses);
-  const bool isStruct = declared.has(Flags::kNotNullableValueTypeConstraint) ||
-                        declared.hasBound([](Type& bound) { return bound.isValueType() && !bound.isNullable(); });
-  const bool isConstructible = isStruct || declared.has(Flags::kDefaultConstructorConstraint);
-  if ((actual.has(Flags::kReferenceTypeConstraint) && !isClass) ||
-      (actual.has(Flags::kNotNullableValueTypeConstraint) && !isStruct) ||
-      (actual.has(Flags::kDefaultConstructorConstraint) && !isConstructible) ||
-      (declared.has(Flags::kAllowByRefLike) && !actual.has(Flags::kAllowByRefLike))) {
-    return false;
-  }
-  return !actual.hasBound([&](Type& needed) {
-    if (&needed == &system.core(CoreType::Object) || (isStruct && &needed == &system.core(CoreType::ValueType)))
-      return false;
-    return !declared.hasBound([&](Type& known) { return types::isCompatibleWith(known, needed); });
-  });
-}
-
-bool acceptsTypeArgumentsOf(Method& method, Method& overridden) {
-  const types::TypeList names = method.definition().methodArguments();
-  if (names.size() != overridden.methodArguments().size()) return false;
-  for (size_t i = 0; i < names.size(); i++) {
-    if (!implies({overridden, i, names}, {method, i, names}, method.owner().system())) return false;
-  }
-  return true;
-}
-
 void checkAgainst(Frame& frame, Method& method, Method& overridden) {
   const auto name = [&] { return &method == &frame.method ? "the method" : "the inherited " + method.displayName(); };
-  if (!acceptsTypeArgumentsOf(method, overridden))
+  if (!types::acceptsTypeArgumentsOf(method, overridden))
     frame.unverifiable("{} asks more of its type arguments than {} does", name(), overridden.displayName());
   const Contract& actual = frame.members.contractOf(method);
   const Contract& declared = frame.members.contractOf(overridden);

@@ -19,6 +19,10 @@ public class Guarded
 
 public class Sibling : Guarded { }
 
+public class Maker { public virtual object Make() => null; }
+
+public class NarrowMaker : Maker { public override Guarded Make() => null; }
+
 class Hidden { }
 
 interface IHidden { }
@@ -54,6 +58,79 @@ static class Program
             Type parent = WithVirtual(home, null, inherited);
             foreach (ModuleBuilder module in new[] { home, other })
                 Console.WriteLine($"{inherited}: " + string.Join(" ", all.Select(access => Try(() => WithVirtual(module, parent, access)))));
+        }
+    }
+
+    static MethodBuilder DefineGeneric(TypeBuilder type, string name, MA kind, Action<GenericTypeParameterBuilder> constrain)
+    {
+        MethodBuilder method = type.DefineMethod(name, MA.Public | kind);
+        constrain(method.DefineGenericParameters("T")[0]);
+        if (!kind.HasFlag(MA.Abstract)) method.GetILGenerator().Emit(Ret);
+        return method;
+    }
+
+    // A row for each way to override and each constraint of the overridden method; a column for each of the overrider.
+    static void Constraints(ModuleBuilder module)
+    {
+        Action<GenericTypeParameterBuilder>[] constraints =
+        [
+            _ => { },
+            t => t.SetGenericParameterAttributes(GenericParameterAttributes.ReferenceTypeConstraint),
+            t => t.SetGenericParameterAttributes(GenericParameterAttributes.NotNullableValueTypeConstraint),
+            t => t.SetGenericParameterAttributes(GenericParameterAttributes.DefaultConstructorConstraint),
+            t => t.SetGenericParameterAttributes(GenericParameterAttributes.AllowByRefLike),
+            t => t.SetInterfaceConstraints(typeof(IDisposable)),
+            t => t.SetInterfaceConstraints(typeof(IOpen<>).MakeGenericType(t)),
+        ];
+        const TA Class = TA.Public | TA.Abstract, Interface = Class | TA.Interface;
+        foreach (string way in new[] { "class", "explicit class", "interface", "explicit interface", "inherited interface", "default interface", "static interface" })
+        {
+            MA isStatic = way == "static interface" ? MA.Static : 0;
+            foreach (var declared in constraints)
+            {
+                TypeBuilder declaring = module.DefineType($"T{serial++}", way.EndsWith("class") ? Class : Interface);
+                DefineGeneric(declaring, "M", MA.Virtual | MA.Abstract | isStatic, declared);
+                Type parent = declaring.CreateType();
+                Console.WriteLine($"{way}: " + string.Join(" ", constraints.Select(actual => Try(() =>
+                {
+                    TypeBuilder type = module.DefineType($"T{serial++}", way == "default interface" ? Interface : Class);
+                    bool isExplicit = way is not ("class" or "interface" or "inherited interface");
+                    MethodBuilder body = DefineGeneric(type, isExplicit ? "N" : "M", isStatic != 0 ? isStatic : MA.Virtual | MA.Final, actual);
+                    if (way == "inherited interface") type = module.DefineType($"T{serial++}", Class, type.CreateType());
+                    if (parent.IsInterface) type.AddInterfaceImplementation(parent); else type.SetParent(parent);
+                    if (isExplicit) type.DefineMethodOverride(body, parent.GetMethod("M"));
+                    return type.CreateType();
+                }))));
+            }
+        }
+    }
+
+    // A class that was compiled before its base narrowed the result must not take the narrower method's place.
+    static void CovariantResults(ModuleBuilder module)
+    {
+        foreach (bool isExplicit in new[] { false, true })
+        {
+            Console.WriteLine("covariant " + string.Join(" ", new[] { typeof(object), typeof(Guarded), typeof(Sibling), typeof(string) }.Select(result => Try(() =>
+            {
+                TypeBuilder type = module.DefineType($"T{serial++}", TA.Public, typeof(NarrowMaker));
+                MethodBuilder make = type.DefineMethod("Make", MA.Public | MA.Virtual | (isExplicit ? MA.NewSlot : 0), result, []);
+                make.GetILGenerator().ThrowException(typeof(Exception));
+                if (isExplicit) type.DefineMethodOverride(make, typeof(Maker).GetMethod("Make"));
+                return type.CreateType();
+            }))));
+        }
+        foreach (Type argument in new[] { typeof(string), typeof(int) })
+        {
+            Console.WriteLine($"covariant {argument.Name} " + Try(() =>
+            {
+                TypeBuilder type = module.DefineType($"T{serial++}", TA.Public, typeof(Maker));
+                GenericTypeParameterBuilder t = type.DefineGenericParameters("T")[0];
+                if (!argument.IsValueType) t.SetGenericParameterAttributes(GenericParameterAttributes.ReferenceTypeConstraint);
+                MethodBuilder make = type.DefineMethod("Make", MA.Public | MA.Virtual | MA.NewSlot, t, []);
+                make.GetILGenerator().ThrowException(typeof(Exception));
+                type.DefineMethodOverride(make, typeof(Maker).GetMethod("Make"));
+                return type.CreateType().MakeGenericType(argument);
+            }));
         }
     }
 
@@ -133,9 +210,13 @@ static class Program
     {
         ModuleBuilder module = NewModule("Rules");
         Overrides(module, NewModule("Other"));
+        Constraints(module);
+        CovariantResults(module);
         Variance(module);
         Console.WriteLine(Try(() => module.DefineType("Unimplemented", TA.Public, null, [typeof(IDisposable)]).CreateType()));
         Console.WriteLine(Try(() => module.DefineType("OfSealed", TA.Public | TA.Abstract | TA.Sealed, typeof(string)).CreateType()));
+        Console.WriteLine(Try(() => module.DefineType("OfArray", TA.Public | TA.Abstract | TA.Sealed, typeof(Array)).CreateType()));
+        Console.WriteLine(Try(() => module.DefineType("OfDelegate", TA.Public | TA.Abstract | TA.Sealed, typeof(Delegate)).CreateType()));
         Console.WriteLine(Try(() => module.DefineType("OfHidden", TA.Public, typeof(Hidden)).CreateType()));
         Console.WriteLine(Try(() => module.DefineType("OfHiddenArgument", TA.Public, typeof(List<Hidden>)).CreateType()));
         Console.WriteLine(Try(() => module.DefineType("OfHiddenInterface", TA.Public, null, [typeof(IHidden)]).CreateType()));
