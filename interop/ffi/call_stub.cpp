@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "interop/ffi/conversions.h"
 #include "metadata/error.h"
 #include "runtime/vm/runtime.h"
 
@@ -17,13 +18,14 @@ void saveErrno(vm::Thread& thread, const int* error) { thread.setLastPInvokeErro
 // Blittable values go straight from the arguments to the call, so a plain import is a load and a calli.
 class CallWriter {
  public:
-  CallWriter(Stub& stub, const NativeSignature& signature) : stub_(stub), signature_(signature) {
+  CallWriter(Stub& stub, const NativeSignature& signature)
+      : stub_(stub), signature_(signature), conversions_(stub, signature) {
     const size_t first = signature.method().isStatic() ? 0 : 1;
     for (size_t index = 0; index < signature.parameters().size(); ++index) {
       variables_.push_back(Place::argument(first + index));
     }
     // The result is converted first: it is the likeliest to be a handle that must not leak.
-    if (signature.result() != nullptr) addResult(*signature.result());
+    result_ = conversions_.addResult();
     for (size_t index = 0; index < variables_.size(); ++index)
       addParameter(signature.parameters()[index], variables_[index]);
   }
@@ -33,7 +35,7 @@ class CallWriter {
     loadTarget(stub_);
     stub_.storeLocal(target);
 
-    const bool cleansUp = std::any_of(conversions_.begin(), conversions_.end(), &needsCleanUp);
+    const bool cleansUp = std::any_of(conversions_.all().begin(), conversions_.all().end(), &needsCleanUp);
     stub_.ownCleanupList();
     if (cleansUp) stub_.beginTry();
     forEachConversion(&Marshaller::beforeCall);
@@ -47,21 +49,8 @@ class CallWriter {
   }
 
  private:
-  struct Conversion {
-    const NativeParameter* parameter;
-    Slot slot;
-  };
-
   static bool needsCleanUp(const Conversion& conversion) {
-    return conversion.parameter->marshaller->needsCleanUp(conversion.slot);
-  }
-
-  void addResult(const NativeParameter& result) {
-    const Marshaller& marshaller = *result.marshaller;
-    const Place managed = stub_.addVariable(marshaller.managedType());
-    const Place native = marshaller.isBlittable() ? managed : stub_.addVariable(marshaller.nativeType());
-    result_ = {.managed = managed, .native = native, .isByRef = true, .isOut = true};
-    if (!marshaller.isBlittable()) conversions_.push_back({&result, result_});
+    return conversion.marshaller().needsCleanUp(conversion.slot);
   }
 
   void addParameter(const NativeParameter& parameter, const Place& variable) {
@@ -70,16 +59,11 @@ class CallWriter {
       return;
     }
     natives_.push_back(stub_.addVariable(parameter.marshaller->nativeType()));
-    conversions_.push_back({&parameter,
-                            {parameter.isByRef ? variable.target() : variable, natives_.back(), parameter.isByRef,
-                             parameter.isIn, parameter.isOut, signature_.lengthOf(parameter, variables_)}});
+    conversions_.addParameter(parameter, parameter.isByRef ? variable.target() : variable, natives_.back(), variables_);
   }
 
-  void forEachConversion(void (Marshaller::*step)(Stub&, const Slot&)) {
-    for (const Conversion& conversion : conversions_) {
-      Marshaller& marshaller = *conversion.parameter->marshaller;
-      signature_.concerning(*conversion.parameter, [&] { (marshaller.*step)(stub_, conversion.slot); });
-    }
+  void forEachConversion(Conversions::Step step) {
+    for (const Conversion& conversion : conversions_.all()) conversions_.write(conversion, step);
   }
 
   void loadNativeArgument(std::optional<size_t> index) {
@@ -112,8 +96,8 @@ class CallWriter {
   void disownReturnedArgument() {
     const NativeParameter* result = signature_.result();
     if (result == nullptr || &result->marshaller->managedType() != &stub_.core(CoreType::String)) return;
-    for (const Conversion& conversion : conversions_) {
-      const bool isBuffer = conversion.parameter->marshaller->managedType().isReferenceType();
+    for (const Conversion& conversion : conversions_.all()) {
+      const bool isBuffer = conversion.marshaller().managedType().isReferenceType();
       if (conversion.parameter == result || !isBuffer || !needsCleanUp(conversion)) continue;
       stub_.loadPointerAt(conversion.slot.native).loadPointerAt(result_.native).emit(Opcode::Ceq);
       stub_.ifTrue([&] { stub_.clearPointerAt(result_.native); });
@@ -123,8 +107,8 @@ class CallWriter {
   void writeCleanUp() {
     stub_.beginFinally();
     disownReturnedArgument();
-    for (const Conversion& conversion : conversions_) {
-      if (needsCleanUp(conversion)) conversion.parameter->marshaller->cleanUp(stub_, conversion.slot);
+    for (const Conversion& conversion : conversions_.all()) {
+      if (needsCleanUp(conversion)) conversion.marshaller().cleanUp(stub_, conversion.slot);
     }
     stub_.destroyCleanupList();
     stub_.endTry();
@@ -134,7 +118,7 @@ class CallWriter {
   const NativeSignature& signature_;
   std::vector<Place> variables_;
   std::vector<Place> natives_;
-  std::vector<Conversion> conversions_;
+  Conversions conversions_;
   Slot result_;
 };
 

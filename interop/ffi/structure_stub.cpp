@@ -9,6 +9,17 @@
 namespace cilbridge::ffi {
 namespace {
 
+// If a field is refused, nobody else will free what the fields before it were given.
+void fillStructure(Stub& stub, const Structure& structure, const Place& managed, const Place& native) {
+  stub.zero(native, structure.layout().size);
+  if (!structure.holdsResources()) return structure.toNative(stub, managed, native);
+  stub.beginTry();
+  structure.toNative(stub, managed, native);
+  stub.beginFault();
+  structure.release(stub, native);
+  stub.endTry();
+}
+
 types::Method& writeStructureStub(vm::Thread& thread, Type& type) {
   const Structure& structure = Structure::of(thread, type);
   const Place managed = Place::argument(0).target();
@@ -20,7 +31,7 @@ types::Method& writeStructureStub(vm::Thread& thread, Type& type) {
   stub.loadArgument(2).emitSwitch(operations);
   structure.release(stub, native);
   stub.emit(Opcode::Ret).bind(operations[0]);
-  structure.toNative(stub.zero(native, structure.layout().size), managed, native);
+  fillStructure(stub, structure, managed, native);
   stub.emit(Opcode::Ret).bind(operations[1]);
   structure.toManaged(stub, native, managed);
   stub.emit(Opcode::Ret);

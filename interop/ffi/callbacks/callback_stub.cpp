@@ -1,6 +1,7 @@
 #include "interop/ffi/callbacks/callback_stub.h"
 
 #include "interop/ffi/callbacks/thunk_pool.h"
+#include "interop/ffi/conversions.h"
 #include "runtime/vm/compiler_interface.h"
 
 namespace cilbridge::ffi {
@@ -9,12 +10,12 @@ namespace {
 class CallbackWriter {
  public:
   CallbackWriter(vm::Thread& thread, const NativeSignature& signature, const types::NativeCallLayout& layout)
-      : stub_(thread), signature_(signature), layout_(layout) {}
+      : stub_(thread), signature_(signature), layout_(layout), conversions_(stub_, signature) {}
 
   types::Method& write() {
     readArguments();
     for (size_t index = 0; index < variables_.size(); ++index) addParameter(index);
-    if (signature_.result() != nullptr) addResult(*signature_.result());
+    result_ = conversions_.addResult();
     forEachConversion(&Marshaller::beforeCallback);
     writeCall();
     forEachConversion(&Marshaller::afterCallback);
@@ -31,11 +32,6 @@ class CallbackWriter {
  private:
   static constexpr size_t kFrame = 0;
   static constexpr size_t kDelegate = 1;
-
-  struct Conversion {
-    const NativeParameter* parameter;
-    Slot slot;
-  };
 
   static Place inFrame(size_t offset, size_t word = 0) {
     return Place::argument(kFrame).target().at(offset + word * kEightbyteSize);
@@ -76,26 +72,13 @@ class CallbackWriter {
       return;
     }
     managed_.push_back(stub_.addVariable(parameter.marshaller->managedType()));
-    conversions_.push_back({&parameter,
-                            {managed_.back(), parameter.isByRef ? variable.target() : variable, parameter.isByRef,
-                             parameter.isIn, parameter.isOut, signature_.lengthOf(parameter, variables_)}});
-  }
-
-  void addResult(const NativeParameter& result) {
-    const Marshaller& marshaller = *result.marshaller;
-    const Place managed = stub_.addVariable(marshaller.managedType());
-    const Place native = marshaller.isBlittable() ? managed : stub_.addVariable(marshaller.nativeType());
-    result_ = {.managed = managed, .native = native, .isByRef = true, .isOut = true};
-    if (!marshaller.isBlittable()) conversions_.push_back({&result, result_});
+    conversions_.addParameter(parameter, managed_.back(), parameter.isByRef ? variable.target() : variable, variables_);
   }
 
   // Native code may pass a null pointer for a byref that it has no use for.
-  void forEachConversion(void (Marshaller::*step)(Stub&, const Slot&)) {
-    for (const Conversion& conversion : conversions_) {
-      Marshaller& marshaller = *conversion.parameter->marshaller;
-      const Stub::Block convert = [&] {
-        signature_.concerning(*conversion.parameter, [&] { (marshaller.*step)(stub_, conversion.slot); });
-      };
+  void forEachConversion(Conversions::Step step) {
+    for (const Conversion& conversion : conversions_.all()) {
+      const Stub::Block convert = [&] { conversions_.write(conversion, step); };
       conversion.parameter->isByRef ? stub_.loadAddress(conversion.slot.native).ifTrue(convert) : convert();
     }
   }
@@ -143,7 +126,7 @@ class CallbackWriter {
   const types::NativeCallLayout& layout_;
   std::vector<Place> variables_;  // the native arguments
   std::vector<Place> managed_;
-  std::vector<Conversion> conversions_;
+  Conversions conversions_;
   Slot result_;
 };
 

@@ -1,9 +1,30 @@
 // Arrays behind a pointer, ByValArray fields and [InlineArray] structs.
+#include <algorithm>
+
 #include "interop/ffi/marshallers/site.h"
 #include "metadata/error.h"
+#include "metadata/text.h"
 
 namespace cilbridge::ffi {
 namespace {
+
+constexpr int32_t kMaxUtf8BytesPerUnit = 3;
+
+// Cut at the last whole character that fits, and padded with zeros.
+void encodeCharacters(vm::Thread& /*thread*/, const char16_t* characters, int32_t count, char* bytes, int32_t room) {
+  constexpr uint8_t kLeadBits = 0xC0;
+  constexpr uint8_t kContinuation = 0x80;
+  const std::string text = toUtf8({characters, static_cast<size_t>(count)});
+  size_t length = std::min<size_t>(text.size(), room);
+  while ((static_cast<uint8_t>(text[length]) & kLeadBits) == kContinuation) --length;
+  std::fill(std::copy_n(text.data(), length, bytes), bytes + room, '\0');
+}
+
+// No byte gives more than one character.
+void decodeCharacters(vm::Thread& /*thread*/, const char* bytes, int32_t count, char16_t* characters) {
+  const std::u16string text = toUtf16({bytes, static_cast<size_t>(count)});
+  std::fill(std::copy(text.begin(), text.end(), characters), characters + count, u'\0');
+}
 
 // Converts a run of elements, given the places of the first and an int32 count.
 class Elements {
@@ -12,10 +33,21 @@ class Elements {
 
   [[nodiscard]] const Marshaller& element() const { return *element_; }
 
+  // Narrow characters are one piece of UTF-8 text, which may have more bytes than they are many.
+  [[nodiscard]] bool isText() const {
+    return !element_->isBlittable() && element_->managedType().elementType() == metadata::ElementType::Char;
+  }
+
   void loadNativeSize(Stub& stub, Local count) const { loadProduct(stub, count, nativeSize_); }
 
-  void toNative(Stub& stub, const Place& managed, const Place& native, Local count) const {
+  // `room` is the number of native elements, which exceeds the count only for text.
+  void toNative(Stub& stub, const Place& managed, const Place& native, Local count, Local room) const {
     if (element_->isBlittable()) return copy(stub, managed, native, count);
+    if (isText()) {
+      stub.loadAddress(managed).pin().loadLocal(count);
+      stub.loadAddress(native).emit(Opcode::ConvU).loadLocal(room).callRuntime<&encodeCharacters>();
+      return;
+    }
     stub.repeat(count, [&](Local index) {
       const Place from = managedAt(stub, managed, index);
       element_->toNative(stub, from, nativeAt(stub, native, index));
@@ -24,6 +56,11 @@ class Elements {
 
   void toManaged(Stub& stub, const Place& native, const Place& managed, Local count) const {
     if (element_->isBlittable()) return copy(stub, native, managed, count);
+    if (isText()) {
+      stub.loadAddress(native).emit(Opcode::ConvU).loadLocal(count);
+      stub.loadAddress(managed).pin().callRuntime<&decodeCharacters>();
+      return;
+    }
     stub.repeat(count, [&](Local index) {
       const Place from = nativeAt(stub, native, index);
       element_->toManaged(stub, from, managedAt(stub, managed, index));
@@ -103,6 +140,7 @@ class ArrayMarshaller final : public ContentMarshaller {
  private:
   void begin(Stub& stub, const Slot& slot) {
     count_ = stub.addLocal(stub.core(CoreType::Int32));
+    room_ = stub.addLocal(stub.core(CoreType::Int32));
     length_ = slot.length;
   }
 
@@ -114,7 +152,10 @@ class ArrayMarshaller final : public ContentMarshaller {
 
   void loadBlockSize(Stub& stub, const Place& object) override {
     stub.load(object, managedType()).call({"System", "Array"}, "get_Length", 0).storeLocal(count_);
-    elements_.loadNativeSize(stub, count_);
+    stub.loadLocal(count_);
+    if (elements_.isText()) stub.loadInt32(kMaxUtf8BytesPerUnit).emit(Opcode::MulOvf);
+    stub.storeLocal(room_);
+    elements_.loadNativeSize(stub, room_);
   }
 
   // The length is SizeConst plus the SizeParamIndex parameter, or 1 if neither is given.
@@ -124,11 +165,12 @@ class ArrayMarshaller final : public ContentMarshaller {
     }
     stub.loadInt32(static_cast<int32_t>(sizeConst_.value_or(length_ ? 0 : 1)));
     if (length_) stub.load(length_->place, *length_->type).emit(Opcode::ConvOvfI4).emit(Opcode::AddOvf);
-    stub.storeLocal(count_).loadLocal(count_).emit(Opcode::Newarr, *managedType().element());
+    stub.storeLocal(count_).loadLocal(count_).storeLocal(room_);
+    stub.loadLocal(count_).emit(Opcode::Newarr, *managedType().element());
   }
 
   void fillBlock(Stub& stub, const Place& object, const Place& block) override {
-    elements_.toNative(stub, firstElementOf(stub, object, managedType()), block, count_);
+    elements_.toNative(stub, firstElementOf(stub, object, managedType()), block, count_, room_);
   }
   void fillObject(Stub& stub, const Place& block, const Place& object) override {
     elements_.toManaged(stub, block, firstElementOf(stub, object, managedType()), count_);
@@ -138,7 +180,8 @@ class ArrayMarshaller final : public ContentMarshaller {
   Elements elements_;
   std::optional<uint32_t> sizeConst_;
   std::optional<LengthSource> length_;
-  Local count_{};  // of the native block
+  Local count_{};  // of the elements in the native block
+  Local room_{};
 };
 
 // A fixed number of elements, which on the managed side start at the place given.
@@ -153,7 +196,8 @@ class InlineArrayMarshaller : public Marshaller {
   [[nodiscard]] bool holdsResources() const override { return elements_.element().holdsResources(); }
 
   void toNative(Stub& stub, const Place& managed, const Place& native) override {
-    elements_.toNative(stub, managed, native, constantCount(stub, count_));
+    const Local count = constantCount(stub, count_);
+    elements_.toNative(stub, managed, native, count, count);
   }
   void toManaged(Stub& stub, const Place& native, const Place& managed) override {
     elements_.toManaged(stub, native, managed, constantCount(stub, count_));
@@ -204,12 +248,27 @@ class ByValArrayMarshaller final : public InlineArrayMarshaller {
   }
 };
 
+// As under dotnet, an ArraySubType only chooses among the forms that the element has. Any other is ignored, except
+// for a string or a decimal, where there would be no telling what was meant.
+NativeType subTypeOf(const Site& site) {
+  using metadata::ElementType;
+  Type& element = *site.type.element();
+  const NativeType declared = site.descriptor.elementType;
+  const bool isByte = declared == NativeType::I1 || declared == NativeType::U1;
+  const bool isShort = declared == NativeType::I2 || declared == NativeType::U2;
+  const ElementType kind = element.underlyingType().elementType();
+  const bool isHeeded = element.isReferenceType() || (kind == ElementType::Boolean && isByte) ||
+                        (kind == ElementType::Char && (isByte || isShort)) ||
+                        CoreName{"System", "Decimal"}.names(element);
+  return isHeeded ? declared : NativeType::Unspecified;
+}
+
 MarshallerPtr elementMarshallerOf(const Site& site) {
   return chooseMarshaller({site.thread,
                            *site.type.element(),
                            site.module,
                            Position::Element,
-                           {.type = site.descriptor.elementType},
+                           {.type = subTypeOf(site)},
                            site.isUnicode,
                            site.depth});
 }

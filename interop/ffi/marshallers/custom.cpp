@@ -9,6 +9,7 @@
 #include "runtime/vm/calls.h"
 #include "runtime/vm/dispatch.h"
 #include "runtime/vm/exceptions.h"
+#include "runtime/vm/lifetimes.h"
 #include "runtime/vm/mirrors.h"
 #include "runtime/vm/objects.h"
 #include "runtime/vm/runtime.h"
@@ -80,10 +81,11 @@ gc::Object* createMarshaler(vm::Thread& thread, const MarshalerInstance& instanc
 
 gc::Object* marshalerOf(vm::Thread& thread, MarshalerInstance* instance) {
   if (instance->handle.load() == nullptr) {
-    gc::HandleTable& handles = thread.runtime().heap().handles();
-    const gc::Handle made = handles.allocate(gc::HandleKind::Strong, createMarshaler(thread, *instance));
+    // It lives as long as the module, and must not keep that from being unloaded.
+    const gc::Handle made = vm::makeHandleIn(thread, instance->module->loadContext(), gc::HandleKind::Strong,
+                                             createMarshaler(thread, *instance));
     gc::Handle none = nullptr;
-    if (!instance->handle.compare_exchange_strong(none, made)) handles.free(made);
+    instance->handle.compare_exchange_strong(none, made);
   }
   return gc::HandleTable::get(instance->handle.load());
 }
