@@ -161,6 +161,12 @@ class DeployedFolderTest(unittest.TestCase):
         self.assertIn("Library`1.Describe(", findings["missing-member"])
         self.assertIn("answer", findings["missing-native-library"])
 
+    def test_deps_finds_a_damaged_signature(self):
+        library = self.deploy(".", self.unsigned)
+        compilation_relaxations = bytes([4, 0x20, 1, 1, 8])  # the blob of `instance void (int32)`
+        library.write_bytes(library.read_bytes().replace(compilation_relaxations, bytes([4, 0x20, 1, 1, 0x7F])))
+        self.assertIn("0x7F in a signature is not an element type", self.findings(library)["bad-file"])
+
     def test_deps_quotes_names_for_graphviz(self):
         outcome = self.tools.run_ours("deps", "--format", "dot", self.deploy('a"\n', self.plugin[1], self.library[2]))
         folder = f'{self.folder}/a\\"\\\\u000A'
