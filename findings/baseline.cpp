@@ -5,8 +5,8 @@
 #include "metadata/error.h"
 #include "metadata/file_bytes.h"
 #include "metadata/printable.h"
-#include "metadata/text.h"
 #include "registry-free-resolver/directory.h"
+#include "registry-free-resolver/json_text.h"
 
 namespace cilbridge::findings {
 namespace {
@@ -16,21 +16,11 @@ std::string identityOf(const std::string& code, const std::string& subject, cons
   return printable(fmt::format("{} {} in {}", code, subject, resolver::fileNameOf(file)));
 }
 
-// Windows PowerShell redirects output as UTF-16.
-std::string readText(const std::string& path) {
-  const metadata::FileBytes file(path);
-  std::string text(file.bytes().begin(), file.bytes().end());
-  if (!text.starts_with("\xFF\xFE")) return text;
-  std::u16string units(text.size() / sizeof(char16_t), u'\0');
-  std::memcpy(units.data(), text.data(), units.size() * sizeof(char16_t));
-  return toUtf8(units);
-}
-
 }  // namespace
 
 Baseline::Baseline(const std::string& path) : path_(path) {
   try {
-    const auto report = nlohmann::json::parse(readText(path));
+    const auto report = nlohmann::json::parse(resolver::decodeText(metadata::FileBytes(path).bytes()));
     for (const auto& entry : report.at("findings").get_ref<const nlohmann::json::array_t&>()) {
       known_.insert(identityOf(entry.at("code"), entry.at("subject"), entry.at("file")));
     }

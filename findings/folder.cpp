@@ -2,6 +2,8 @@
 
 #include <zip.h>
 
+#include <algorithm>
+
 #include "metadata/error.h"
 #include "metadata/text.h"
 #include "registry-free-resolver/directory.h"
@@ -62,11 +64,12 @@ Folder Folder::onDisk(const std::string& path) {
 
 std::vector<Folder> Folder::inPackage(const std::string& path) {
   const auto package = std::make_shared<Package>(path);
-  std::map<std::string_view, Folder> byPath;
+  std::map<std::string, Folder> byPath;
   for (uint64_t index = 0; index < package->entryCount(); ++index) {
-    const std::string_view entry = package->entryName(index);
-    const size_t nameStart = entry.find_last_of("/\\") + 1;
-    const std::string name(entry.substr(nameStart));
+    std::string entry(package->entryName(index));
+    std::replace(entry.begin(), entry.end(), '\\', '/');  // as some Windows archivers write them
+    const size_t nameStart = entry.rfind('/') + 1;
+    const std::string name = entry.substr(nameStart);
     Folder& folder = byPath[entry.substr(0, nameStart)];
     if (folder.packageIndexes_.emplace(name, index).second) folder.add(name);
   }
@@ -99,10 +102,8 @@ std::unique_ptr<metadata::Image> Folder::openImage(const std::string& name) cons
   return metadata::Image::fromBytes(package_->unpack(packageIndexes_.at(name), pathOf(name)), pathOf(name));
 }
 
-bool hasExtension(std::string_view name, std::string_view extension) {
-  return name.size() >= extension.size() && equalsIgnoringCase(name.substr(name.size() - extension.size()), extension);
+bool isAssemblyFileName(std::string_view name) {
+  return resolver::hasExtension(name, ".dll") || resolver::hasExtension(name, ".exe");
 }
-
-bool isAssemblyFileName(std::string_view name) { return hasExtension(name, ".dll") || hasExtension(name, ".exe"); }
 
 }  // namespace cilbridge::findings

@@ -42,7 +42,6 @@ class Folder {
   std::map<std::string, uint64_t> packageIndexes_;
 };
 
-bool hasExtension(std::string_view name, std::string_view extension);  // whatever its case
 bool isAssemblyFileName(std::string_view name);
 
 }  // namespace cilbridge::findings

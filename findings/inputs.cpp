@@ -5,11 +5,13 @@
 
 #include "metadata/error.h"
 #include "metadata/pe_file.h"
+#include "registry-free-resolver/directory.h"
 
 namespace cilbridge::findings {
 namespace {
 
 namespace fs = std::filesystem;
+using resolver::hasExtension;
 
 class Expansion {
  public:
@@ -66,7 +68,6 @@ class Expansion {
     const Folder folder = Folder::onDisk(path);
     addAssemblies(folder);
     for (const std::string& name : folder.fileNames()) {
-      if (name == "." || name == "..") continue;
       if (isDirectory(folder.pathOf(name))) {
         addDirectory(folder.pathOf(name));
       } else if (hasExtension(name, ".nupkg")) {

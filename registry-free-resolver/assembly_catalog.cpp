@@ -10,10 +10,6 @@ namespace {
 
 std::string catalogKey(std::string_view path) { return toLowerAscii(stemOf(path)); }
 
-bool hasExtension(std::string_view name, std::string_view extension) {
-  return name.size() > extension.size() && equalsIgnoringCase(name.substr(name.size() - extension.size()), extension);
-}
-
 // A file that is not an assembly loses to any that is.
 std::optional<metadata::Version> assemblyVersionOf(const std::string& path) {
   try {

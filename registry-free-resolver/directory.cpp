@@ -77,4 +77,8 @@ std::string_view stemOf(std::string_view path) {
   return name.substr(0, name.rfind('.'));
 }
 
+bool hasExtension(std::string_view name, std::string_view extension) {
+  return name.size() > extension.size() && equalsIgnoringCase(name.substr(name.size() - extension.size()), extension);
+}
+
 }  // namespace cilbridge::resolver

@@ -27,5 +27,6 @@ std::string parentOf(std::string_view path);
 std::string_view fileNameOf(std::string_view path);
 // The file's name without its last extension.
 std::string_view stemOf(std::string_view path);
+bool hasExtension(std::string_view name, std::string_view extension);  // whatever its case
 
 }  // namespace cilbridge::resolver

@@ -12,14 +12,6 @@ namespace {
 
 constexpr size_t kNowhere = std::string_view::npos;
 
-// Windows PowerShell writes UTF-16.
-std::string decodeText(std::string_view bytes) {
-  if (!bytes.starts_with("\xFF\xFE")) return std::string(bytes);
-  std::u16string text(bytes.size() / sizeof(char16_t), u'\0');
-  std::memcpy(text.data(), bytes.data(), text.size() * sizeof(char16_t));
-  return toUtf8(text);
-}
-
 // The position after the string or comment that starts at `start`, or else after that one character.
 size_t endOfLexeme(std::string_view text, size_t start) {
   const auto after = [text](size_t found, size_t length) { return found == kNowhere ? text.size() : found + length; };
@@ -33,13 +25,21 @@ size_t endOfLexeme(std::string_view text, size_t start) {
 
 }  // namespace
 
+std::string decodeText(std::span<const uint8_t> bytes) {
+  const std::string_view narrow(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+  if (!narrow.starts_with("\xFF\xFE")) return std::string(narrow);
+  std::u16string text(bytes.size() / sizeof(char16_t), u'\0');
+  std::memcpy(text.data(), bytes.data(), text.size() * sizeof(char16_t));
+  return toUtf8(text);
+}
+
 std::string readJsonText(const std::string& path) {
   const metadata::FileBytes file(path);
   if (file.bytes().size() > kMaxJsonFileSize) {
     throw Error(ErrorKind::FileLoad, fmt::format("{}: larger than the limit of {} bytes", path, kMaxJsonFileSize),
                 path);
   }
-  std::string text = decodeText({reinterpret_cast<const char*>(file.bytes().data()), file.bytes().size()});
+  std::string text = decodeText(file.bytes());
 
   // nlohmann-json accepts trailing commas only from 3.12 on.
   size_t lastComma = kNowhere;

@@ -213,11 +213,16 @@ class CheckerTest(SubjectTest):
         self.assertIn("broken-library", {finding["kind"] for finding in self.check(self.program)})
 
     def test_a_package_is_checked_against_its_own_native_assets(self):
-        with zipfile.ZipFile(self.folder / "Declarations.nupkg", "w") as package:
-            package.write(self.program, "lib/net10.0/declarations.dll")
-            package.write(self.folder / "libdeclarations.so", "runtimes/linux-x64/native/libdeclarations.so")
-        (self.folder / "libdeclarations.so").unlink()
-        self.assert_findings(package.filename)
+        library = self.folder / "libdeclarations.so"
+        files = {f"lib/net10.0/{self.program.name}": self.program, f"runtimes/linux-x64/native/{library.name}": library}
+        packages = {"/": self.folder / "Unix.nupkg", "\\": self.folder / "Windows.nupkg"}
+        for separator, path in packages.items():
+            with zipfile.ZipFile(path, "w") as package:
+                for name, file in files.items():
+                    package.write(file, name.replace("/", separator))
+        library.unlink()
+        for path in packages.values():
+            self.assert_findings(path)
 
     def test_the_framework_has_no_findings(self):
         self.assertEqual(self.check(tools.framework), [])
