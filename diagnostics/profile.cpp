@@ -55,7 +55,7 @@ class Profile {
     Speedscope::Stack stack;
     if (sample.nativeAddress != 0) stack.push_back(output_.frameFor(nativeFrameName(sample.nativeAddress)));
     bool isAtCall = sample.nativeAddress != 0;
-    for (const uintptr_t address : sample.addresses) {
+    for (const uintptr_t address : sample.addresses.first(std::min(sample.addresses.size(), Sampler::kMaxDepth))) {
       const bool knowsInlining =
           std::exchange(isAtCall, true);  // most other instructions have no position of their own
       const CodeDescription* code = history_.find(thread, address, sample.serial);
@@ -64,7 +64,7 @@ class Profile {
       if (!knowsInlining && !frames.empty()) frames = frames.last(1);
       for (const SourceFrame& frame : frames) stack.push_back(output_.frameFor(frame.method, frame.file));
     }
-    if (sample.addresses.size() == Sampler::kMaxDepth) stack.push_back(output_.frameFor("[further frames]"));
+    if (sample.addresses.size() > Sampler::kMaxDepth) stack.push_back(output_.frameFor("[further frames]"));
     std::ranges::reverse(stack);
     return stack;
   }

@@ -57,11 +57,11 @@ void Sampler::onTick(int /*signal*/, siginfo_t* /*info*/, void* context) {
   const vm::InterruptedStack stack(*thread, *static_cast<const ucontext_t*>(context));
   if (!stack.isOnOwnStack()) return;
 
-  std::array<uintptr_t, kMaxDepth> addresses;
+  std::array<uintptr_t, kMaxDepth + 1> addresses;  // the last shows only that there are more
   size_t depth = 0;
   stack.forEachReturnAddress([&](const std::byte* address) {
     addresses[depth++] = uintptr_t(address) - 1;
-    return depth < kMaxDepth;
+    return depth < addresses.size();
   });
   thread->runtime().extension<Sampler>().record({.thread = thread->nativeId(),
                                                  .threadTime = cpuTimeOfThread(),

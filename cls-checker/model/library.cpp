@@ -9,7 +9,7 @@ namespace {
 
 // Real nesting and forwarding go a few levels deep, so more than this is taken for a circle.
 constexpr uint32_t kMaxNesting = 256;
-constexpr uint32_t kMaxForwarders = 16;
+constexpr uint32_t kMaxForwarders = 64;  // the loader's
 
 Access accessOfType(uint32_t flags) {
   using metadata::TypeAttributes;

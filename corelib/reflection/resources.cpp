@@ -24,7 +24,7 @@ constexpr int32_t kInAnotherAssembly = 0x2;
 constexpr int32_t kInManifestFile = 0x4;
 
 // Ends a cycle of assemblies that forward a resource to each other.
-constexpr int kMaxResourceForwards = 64;
+constexpr int kMaxResourceForwards = 63;
 
 struct FoundResource {
   Assembly& assembly;
@@ -33,13 +33,18 @@ struct FoundResource {
 };
 
 std::optional<FoundResource> followResource(Assembly* assembly, std::string_view name) {
-  for (int forwards = 0; assembly != nullptr && forwards < kMaxResourceForwards; ++forwards) {
+  for (int forwards = 0; assembly != nullptr; ++forwards) {
     types::Module& module = assembly->manifestModule();
     const Token token = module.image().findResource(name);
     if (token.isNil()) break;
     const Token implementation = module.image().manifestResource(token).implementation;
     if (implementation.isNil() || implementation.table() == Table::File)
       return FoundResource{*assembly, token, implementation};
+    if (forwards == kMaxResourceForwards) {
+      metadata::failBadImage(
+          module.image().path(),
+          fmt::format("the resource {} is forwarded in a circle, or more than {} times", name, kMaxResourceForwards));
+    }
     assembly = &module.resolveAssembly(implementation);
   }
   return std::nullopt;

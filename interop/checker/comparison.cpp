@@ -104,6 +104,12 @@ OptionalMismatch compareResults(const Shape& declared, const Shape& native) {
   return Mismatch{"type", fmt::format("it returns a {}, but the function returns nothing", declared.typeName)};
 }
 
+bool isCutShort(const Shape& declared, const Shape& native) {
+  if (declared.pointee && native.pointee) return isCutShort(*declared.pointee, *native.pointee);
+  if (declared.pointee) return native.isPartial;
+  return native.kind == Shape::Kind::Struct && !declared.pieces.empty() && (declared.isPartial || native.isPartial);
+}
+
 }  // namespace
 
 std::vector<Mismatch> compare(const Prototype& declared, const Prototype& native) {
@@ -123,6 +129,13 @@ std::vector<Mismatch> compare(const Prototype& declared, const Prototype& native
                       native.parameters[index].shape));
   }
   return mismatches;
+}
+
+bool isComparedInPart(const Prototype& declared, const Prototype& native) {
+  for (size_t index = 0; index < std::min(declared.parameters.size(), native.parameters.size()); ++index) {
+    if (isCutShort(declared.parameters[index].shape, native.parameters[index].shape)) return true;
+  }
+  return isCutShort(declared.result, native.result);
 }
 
 }  // namespace cilbridge::checker

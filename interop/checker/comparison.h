@@ -18,4 +18,7 @@ struct Mismatch {
 // with anything.
 std::vector<Mismatch> compare(const Prototype& declared, const Prototype& native);
 
+// Whether the limits of a Shape keep `compare` from seeing all that both sides declare.
+bool isComparedInPart(const Prototype& declared, const Prototype& native);
+
 }  // namespace cilbridge::checker

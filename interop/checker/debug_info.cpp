@@ -7,7 +7,6 @@
 namespace cilbridge::checker {
 namespace {
 
-constexpr uint32_t kMaxTypeDepth = 32;  // corrupt DWARF can make a type contain itself
 constexpr uint64_t kBitsPerByte = 8;
 
 constexpr Dwfl_Callbacks kOfflineCallbacks{.find_debuginfo = &dwfl_standard_find_debuginfo,
@@ -47,7 +46,7 @@ bool isPointerTag(int tag) {
 }
 
 std::string spellingOf(OptionalDie type, uint32_t depth = 0) {
-  if (!type || depth > kMaxTypeDepth) return "void";
+  if (!type || depth > Shape::kMaxDepth) return "void";
   if (std::string name = textOf(*type, DW_AT_name); !name.empty()) return name;
   const int tag = dwarf_tag(&*type);
   if (tag == DW_TAG_structure_type || tag == DW_TAG_union_type) return "an unnamed struct";
@@ -78,7 +77,10 @@ void addNativeFields(Shape& whole, Dwarf_Die type, const std::string& prefix, ui
   for (Dwarf_Die member : childrenOf(type)) {
     const bool isField = dwarf_tag(&member) == DW_TAG_member || dwarf_tag(&member) == DW_TAG_inheritance;
     if (!isField || dwarf_hasattr(&member, DW_AT_declaration) != 0) continue;
-    if (budget == 0 || depth > kMaxTypeDepth) return;
+    if (budget == 0 || depth > Shape::kMaxDepth) {
+      whole.isPartial = true;
+      return;
+    }
     --budget;
 
     Dwarf_Die bare;
@@ -104,8 +106,10 @@ Shape nativeShapeOf(OptionalDie type, uint32_t depth = 0) {
   if (shape.kind == Shape::Kind::Struct) {
     size_t budget = Shape::kMaxPieces;
     addNativeFields(shape, bare, "", 0, 0, budget);
-  } else if (shape.kind == Shape::Kind::Integer && isPointerTag(dwarf_tag(&bare)) && depth < kMaxTypeDepth) {
-    shape.pointee = std::make_unique<Shape>(nativeShapeOf(referenceOf(bare, DW_AT_type), depth + 1));
+  } else if (shape.kind == Shape::Kind::Integer && isPointerTag(dwarf_tag(&bare))) {
+    shape.isPartial = depth == Shape::kMaxDepth;
+    if (!shape.isPartial)
+      shape.pointee = std::make_unique<Shape>(nativeShapeOf(referenceOf(bare, DW_AT_type), depth + 1));
   }
   return shape;
 }

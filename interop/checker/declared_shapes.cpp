@@ -22,7 +22,14 @@ Shape pointerTo(std::string typeName, Shape pointee) {
   return pointer;
 }
 
+// Returns whether another field may be added. If not, the shape is marked as partial.
+bool admitField(Shape& whole) {
+  if (whole.pieces.size() >= Shape::kMaxPieces) whole.isPartial = true;
+  return !whole.isPartial;
+}
+
 void addDeclaredField(Shape& whole, std::string_view name, uint64_t offset, const Shape& field) {
+  whole.isPartial = field.isPartial;
   if (field.kind != Shape::Kind::Struct) {
     Piece::Kind kind = field.kind == Shape::Kind::Float ? Piece::Kind::Float : Piece::Kind::Integer;
     if (field.kind == Shape::Kind::Unknown) kind = Piece::Kind::Bytes;
@@ -47,7 +54,7 @@ Shape shapeInMemory(Type& type, bool followsPointers = true) {
 
   Shape shape{Shape::Kind::Struct, type.displayName(), type.size()};
   for (types::Field* field : type.fields()) {
-    if (field->isStatic() || shape.pieces.size() >= Shape::kMaxPieces) continue;
+    if (field->isStatic() || !admitField(shape)) continue;
     addDeclaredField(shape, field->name(), field->offset(), shapeInMemory(field->type(), false));
   }
   return shape;
@@ -67,7 +74,7 @@ Shape embeddedShapeOf(const ffi::Marshaller& marshaller) {
 Shape shapeOfStructure(const ffi::Structure& structure, Type& type) {
   Shape shape{Shape::Kind::Struct, type.displayName(), structure.layout().size};
   for (const ffi::Structure::Member& member : structure.members()) {
-    if (shape.pieces.size() >= Shape::kMaxPieces) break;
+    if (!admitField(shape)) break;
     addDeclaredField(shape, member.field->name(), member.offset, embeddedShapeOf(*member.marshaller));
   }
   return shape;

@@ -143,6 +143,10 @@ class AssemblyCheck final : types::BindingHooks {
       const std::optional<Prototype> native = library->debugInfo().prototypeOf(symbol, found->second);
       if (!declared || !native) return;
       for (const Mismatch& mismatch : compare(*declared, *native)) report(import, mismatch);
+      if (isComparedInPart(*declared, *native)) {
+        noteOnce(fmt::format("the types of {} are checked only to {} fields and {} levels", writtenNameOf(import),
+                             Shape::kMaxPieces, Shape::kMaxDepth));
+      }
       return;
     }
     const Library& named = *scope.libraries.front();

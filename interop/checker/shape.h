@@ -23,13 +23,15 @@ struct Piece {
 struct Shape {
   enum class Kind : uint8_t { Unknown, Void, Integer, Float, Struct };  // a pointer is an Integer
 
-  static constexpr size_t kMaxPieces = 4096;  // later fields go unchecked
+  static constexpr size_t kMaxPieces = 4096;
+  static constexpr uint32_t kMaxDepth = 32;  // corrupt DWARF can make a type contain itself
 
   Kind kind = Kind::Unknown;
   std::string typeName;
   uint64_t size = 0;
   std::vector<Piece> pieces;       // of a struct
   bool isOpenEnded = false;        // a struct of which there may be more than is declared
+  bool isPartial = false;          // it has fields or a pointee past those limits
   bool isCharacter = false;        // of a string
   std::unique_ptr<Shape> pointee;  // null unless it is a pointer to something known
 };

@@ -27,7 +27,7 @@ internal sealed class Fault
 // The runtime calls Describe and Rebuild by name.
 internal static class Faults
 {
-    private const int MaxExceptions = 256;
+    private const int MaxExceptions = 256; // and one more that stands for the rest
     private const BindingFlags OwnFields = BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic | BindingFlags.DeclaredOnly;
 
     // As in rpc/failure.h.
@@ -47,7 +47,7 @@ internal static class Faults
 
     public static Exception Rebuild(Kind kind, string message, byte[]? detail, nint contracts)
     {
-        if (TryRead(detail, typeof(List<Fault>)) is List<Fault> { Count: > 0 and <= MaxExceptions } faults
+        if (TryRead(detail, typeof(List<Fault>)) is List<Fault> { Count: > 0 and <= MaxExceptions + 1 } faults
             && faults.TrueForAll(fault => fault?.Message is not null))
         {
             var exceptions = new Exception?[faults.Count];
@@ -69,12 +69,19 @@ internal static class Faults
     private static int Refer(List<Exception> exceptions, int first, Exception? other)
     {
         int index = other is null ? 0 : exceptions.FindIndex(first, known => ReferenceEquals(known, other));
-        if (index < 0 && exceptions.Count < MaxExceptions)
+        if (index >= 0)
+        {
+            return index;
+        }
+        if (exceptions.Count < MaxExceptions)
         {
             exceptions.Add(other!);
-            return exceptions.Count - 1;
         }
-        return Math.Max(index, 0);
+        else if (exceptions.Count == MaxExceptions)
+        {
+            exceptions.Add(new RemoteException($"the exceptions past the first {MaxExceptions} are left out"));
+        }
+        return exceptions.Count - 1;
     }
 
     private static Fault DescribeOne(Exception exception, Func<Exception?, int> refer)
