@@ -53,10 +53,12 @@ class Compatibility {
     if (&source == &target) return true;
     const std::pair<Type*, Type*> question(&source, &target);
     if (std::find(open_.begin(), open_.end(), question) != open_.end()) return false;
-    if (open_.size() == kMaxCompatibilityDepth || ++steps_ == kMaxCompatibilitySteps) {
-      failTypeLoad(*open_.front().first, "its variant interfaces expand without end");
-    }
     open_.push_back(question);
+    if (open_.size() > kMaxCompatibilityDepth || ++steps_ > kMaxCompatibilitySteps) {
+      failTypeLoad(*open_.front().first,
+                   fmt::format("its variant interfaces expand without end, or past {} levels or {} steps",
+                               kMaxCompatibilityDepth, kMaxCompatibilitySteps));
+    }
     const bool result = decide(source, target);
     open_.pop_back();
     return result;
