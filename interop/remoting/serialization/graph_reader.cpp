@@ -23,7 +23,7 @@ using encoding::Target;
 // that are read and the bytes that are allocated.
 constexpr uint64_t kAllocatedPerInputByte = 32;
 constexpr uint64_t kAllocationSlack = uint64_t{1} << 20;
-constexpr uint32_t kMaxInnerExceptions = 256;
+constexpr uint32_t kMaxExceptionChain = 256;
 
 // The number of the object that each word of the input has become.
 class ObjectsByWord {
@@ -303,13 +303,6 @@ class GraphReader {
     return vm::allocateArray(thread_, type, lengths, lowerBounds);
   }
 
-  // The framework recurses through them with no check.
-  static void checkInnerExceptions(gc::Object* exception) {
-    for (uint32_t depth = 0; exception != nullptr; exception = vm::getReference(exception, "_innerException")) {
-      if (++depth > kMaxInnerExceptions) failData("an exception has more than {} inner ones", kMaxInnerExceptions);
-    }
-  }
-
   gc::Object* build(const Unfinished& step) {
     try {
       return vm::call<gc::Object*>(thread_, *step.shape->content.build, objects_[step.self.holder],
@@ -354,6 +347,13 @@ class GraphReader {
 };
 
 }  // namespace
+
+// The framework recurses through them with no check.
+void checkInnerExceptions(gc::Object* exception) {
+  for (uint32_t length = 0; exception != nullptr; exception = vm::getReference(exception, "_innerException")) {
+    if (++length > kMaxExceptionChain) failData("an exception and its inner ones are more than {}", kMaxExceptionChain);
+  }
+}
 
 void readGraph(vm::Thread& thread, const Row& row, void* const* values, const encoding::Decoder& decoder, Pointer root,
                TypePolicy& policy, References* references) {

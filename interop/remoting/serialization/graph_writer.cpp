@@ -8,6 +8,7 @@
 #include "interop/remoting/serialization/library.h"
 #include "interop/remoting/serialization/object_list.h"
 #include "interop/remoting/serialization/recycled.h"
+#include "interop/remoting/serialization/type_table.h"
 #include "runtime/vm/calls.h"
 #include "runtime/vm/objects.h"
 
@@ -103,6 +104,7 @@ class GraphWriter {
       if (!isNew) return entry->second;
     }
     types_.push_back(&shape);
+    TypeTable::checkCount(types_.size());
     return static_cast<uint32_t>(types_.size());
   }
 
@@ -127,6 +129,7 @@ class GraphWriter {
     const Shape& shape = *node.shape;
     if (shape.type->isArray())
       return writeElements(shape.element, objects_.elementsOf(current_), node.body, node.count);
+    if (shape.isException) checkInnerExceptions(objects_[current_]);
     if (!shape.type->isValueType()) return writeMembers(shape, {current_, 0}, node.body);
     trail_.push_back(node.innerMember);
     if (shape.kind == Kind::Scalar) {

@@ -27,13 +27,17 @@ TypeTable::TypeTable(vm::Thread& thread, const encoding::Decoder& decoder, encod
                      ConstructionCount& constructions)
     : thread_(thread), policy_(policy), constructions_(constructions) {
   const encoding::Target entries = decoder.listAt(table, Width::Pointer);
-  if (entries.count > kMaxTableEntries) encoding::failData("the type table has more than {} entries", kMaxTableEntries);
+  checkCount(entries.count);
   size_t bytes = 0;
   for (uint32_t i = 0; i < entries.count; ++i) {
     bytes += descriptions_.emplace_back(encoding::Decoder::textOf(decoder.follow(entries.pointerAt(i)))).size();
   }
   if (bytes > decoder.words().size_bytes()) encoding::failData("the type table's entries overlap");
   records_.resize(entries.count);
+}
+
+void TypeTable::checkCount(size_t entries) {
+  if (entries > kMaxTableEntries) encoding::failData("the graph has more than {} types", kMaxTableEntries);
 }
 
 Binding TypeTable::forRecord(uint32_t typeNumber, const Shape& declared) {

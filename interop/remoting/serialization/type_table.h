@@ -22,6 +22,8 @@ class TypeTable {
   TypeTable(vm::Thread& thread, const encoding::Decoder& decoder, encoding::Pointer table, TypePolicy& policy,
             ConstructionCount& constructions);
 
+  static void checkCount(size_t entries);  // throws DataError if a table may not have so many
+
   Binding forRecord(uint32_t typeNumber, const Shape& declared);
   Binding forStruct(const Shape& shape);
 
