@@ -1,5 +1,5 @@
 // Writes assemblies that no compiler would, and loads them. For each argument KIND-SIZE it writes KIND-SIZE.dll in the
-// working folder, uses the type Subject in it, and prints "ok" or the exception.
+// working folder, uses the type Subject in it, and prints "ok" or the exception. After --write, it only writes.
 using System;
 using System.Collections.Immutable;
 using System.IO;
@@ -10,13 +10,13 @@ using System.Reflection.Metadata.Ecma335;
 using System.Reflection.PortableExecutable;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
+using Cilbridge;
 
-foreach (string name in args)
+foreach (string name in args.Except(["--write"]))
 {
     string kind = name.Split('-')[0];
-    var image = new Image(name);
-    typeof(Image).GetMethod(kind).Invoke(image, [int.Parse(name.Split('-')[1])]);
-    image.Save();
+    Image.Write(kind, int.Parse(name.Split('-')[1]));
+    if (args[0] == "--write") continue;
     try
     {
         Use(Assembly.LoadFrom($"{name}.dll"), kind);
@@ -30,26 +30,61 @@ foreach (string name in args)
 
 static void Use(Assembly assembly, string kind)
 {
-    Type subject = kind.StartsWith("Nest") ? assembly.ManifestModule.ResolveType(0x02000002) : assembly.GetType("Subject", throwOnError: true);
+    Type subject = kind is "Nested" or "NestedInCircle" or "StoredName"
+        ? assembly.ManifestModule.ResolveType(0x02000002)
+        : assembly.GetType("Subject", throwOnError: true);
     RuntimeHelpers.RunClassConstructor(subject.TypeHandle);
     foreach (FieldInfo field in subject.GetFields()) _ = field.FieldType;
-    if (kind == "Marshalled") Marshal.SizeOf(subject);
-    if (kind == "Frame") RuntimeHelpers.PrepareMethod(subject.GetMethod("Run").MethodHandle);
+    switch (kind)
+    {
+        case "Marshalled" or "MarshalledSize": Marshal.SizeOf(subject); break;
+        case "Frame": RuntimeHelpers.PrepareMethod(subject.GetMethod("Run").MethodHandle); break;
+        case "Element": Array.CreateInstance(subject, 1); break;
+        case "GenericMethod": subject.GetMethod("Run").GetParameters(); break;
+        case "Resource" or "ResourceInCircle": assembly.GetManifestResourceStream("Data").Dispose(); break;
+        case "Fields" or "StoredName": Store(subject); break;
+        case "Proxy": Connect(subject); break;
+        case "Variance":
+            Type target = assembly.GetType("In`1").MakeGenericType(assembly.GetType("Link1"));
+            if (!target.IsAssignableFrom(subject)) throw new InvalidCastException();
+            break;
+    }
 }
+
+static void Store(Type type)
+{
+    var stream = new MemoryStream();
+    Serializer.Serialize(stream, RuntimeHelpers.GetUninitializedObject(type));
+    stream.Position = 0;
+    Serializer.Deserialize<object>(stream, type);
+}
+
+static void Connect(Type contract)
+{
+    using RemoteServer server = Remote.Serve(new Idle(), "unix:socket");
+    typeof(Remote).GetMethod("Connect", [typeof(string)]).MakeGenericMethod(contract)
+        .Invoke(null, BindingFlags.DoNotWrapExceptions, null, [server.Address], null);
+}
+
+public class Idle : MarshalByRefObject;
 
 sealed class Image
 {
     const TypeAttributes Interface = TypeAttributes.Public | TypeAttributes.Interface | TypeAttributes.Abstract;
     const TypeAttributes Struct = TypeAttributes.Public | TypeAttributes.Sealed | TypeAttributes.SequentialLayout;
+    const TypeAttributes Sealed = TypeAttributes.Public | TypeAttributes.Sealed;
+    const MethodAttributes Static = MethodAttributes.Public | MethodAttributes.Static;
+    const MethodAttributes Abstract = MethodAttributes.Public | MethodAttributes.Virtual | MethodAttributes.Abstract | MethodAttributes.NewSlot;
     const int SubjectRow = 2;
 
     readonly MetadataBuilder tables = new();
-    readonly BlobBuilder code = new();
+    readonly BlobBuilder code = new(), resources = new();
+    readonly DebugDirectoryBuilder debug = new();
     readonly string name;
     readonly EntityHandle core, objectType, valueType;
     int sections;
 
-    public Image(string name)
+    Image(string name)
     {
         this.name = name;
         tables.AddModule(0, Text($"{name}.dll"), tables.GetOrAddGuid(Guid.NewGuid()), default, default);
@@ -129,7 +164,7 @@ sealed class Image
 
     public void Size(int bytes)
     {
-        Define("Subject", TypeAttributes.Public | TypeAttributes.Sealed | TypeAttributes.ExplicitLayout, valueType);
+        Define("Subject", Sealed | TypeAttributes.ExplicitLayout, valueType);
         tables.AddFieldLayout(AddField(type => type.Byte()), bytes - 1);
     }
 
@@ -158,33 +193,158 @@ sealed class Image
         }
         il.OpCode(ILOpCode.Ret);
         int body = new MethodBodyStreamEncoder(code).AddMethodBody(il, 2, tables.AddStandaloneSignature(tables.GetOrAddBlob(locals.Builder)));
-        var signature = new BlobBuilder();
-        new BlobEncoder(signature).MethodSignature().Parameters(1, result => result.Void(), list => list.AddParameter().Type().IntPtr());
         Define("Subject", TypeAttributes.Public, objectType);
-        tables.AddMethodDefinition(MethodAttributes.Public | MethodAttributes.Static, 0, Text("Run"), tables.GetOrAddBlob(signature), body, MetadataTokens.ParameterHandle(1));
+        AddMethod("Run", Static, body, type => type.IntPtr());
         tables.AddTypeLayout(Define("Mebibyte", Struct, valueType), 0, 1 << 20);
     }
 
+    public void Element(int bytes) => tables.AddTypeLayout(Define("Subject", Struct, valueType), 0, (uint)bytes);
+
+    // Five arrays of bytes, each marshalled in place.
+    public void MarshalledSize(int bytes)
+    {
+        Define("Subject", Struct, valueType);
+        for (int i = 0; i < 5; i++)
+        {
+            var descriptor = new BlobBuilder();
+            descriptor.WriteByte((byte)UnmanagedType.ByValArray);
+            descriptor.WriteCompressedInteger((bytes + i) / 5);
+            FieldDefinitionHandle field = AddField(type => type.SZArray().Byte(), FieldAttributes.HasFieldMarshal);
+            tables.AddMarshallingDescriptor(field, tables.GetOrAddBlob(descriptor));
+        }
+    }
+
+    public void Fields(int count)
+    {
+        Define("Subject", TypeAttributes.Public, objectType);
+        for (int i = 0; i < count; i++) AddField(type => type.String());
+    }
+
+    // The table numbers parameters in 16 bits, so only the signature can count more.
+    public void GenericMethod(int count)
+    {
+        Define("Subject", Interface, default);
+        MethodDefinitionHandle method = AddMethod("Run", Abstract, genericParameters: count);
+        for (int i = 0; i < Math.Min(count, 1 << 16); i++) tables.AddGenericParameter(method, 0, Text("T"), i);
+    }
+
+    // class Subject : Open<int>, where the base of Open<T> is spelled with that many parts, all of which hold T
+    public void Substitution(int parts)
+    {
+        Define("Subject", TypeAttributes.Public, Specify(type => Instance(type, Row(3)).Int32()));
+        DefineBranches();
+        tables.AddGenericParameter(Define("Open`1", TypeAttributes.Public, Specify(type => WriteTree(type, parts, leaf => leaf.GenericTypeParameter(0)))), 0, Text("T"), 0);
+    }
+
+    public void Parts(int parts)
+    {
+        Define("Subject", TypeAttributes.Public, objectType);
+        AddField(type => WriteTree(type, parts, leaf => leaf.Int32()));
+        DefineBranches();
+    }
+
+    // With interface In<in T>, each class is an In<In<the one after the next>>. So whether one is an In<the next> turns
+    // on whether the next is an In<the one after that>.
+    public void Variance(int depth)
+    {
+        for (int i = 0; i <= depth + 1; i++)
+        {
+            TypeDefinitionHandle link = Define(Link(i), TypeAttributes.Public, objectType);
+            if (i >= depth) continue;
+            tables.AddInterfaceImplementation(link, Specify(type =>
+            {
+                SignatureTypeEncoder argument = Instance(type, Row(depth + 2));
+                if (i == depth - 1) argument.Object();
+                else Instance(argument, Row(depth + 2)).Type(Row(i + 2), isValueType: false);
+            }));
+        }
+        tables.AddGenericParameter(Define("In`1", Interface, default), GenericParameterAttributes.Contravariant, Text("T"), 0);
+    }
+
+    // A type that may not be a type argument, whose name has that many bytes before its own argument.
+    public void Name(int bytes)
+    {
+        Define("Subject", TypeAttributes.Public, objectType);
+        AddField(type =>
+        {
+            SignatureTypeEncoder argument = Instance(type, Row(1));
+            argument.Builder.WriteByte((byte)SignatureTypeCode.ByReference);
+            Instance(argument, Row(1)).Int32();
+        });
+        tables.AddGenericParameter(Define(new string('N', bytes - "[".Length), TypeAttributes.Public, objectType), 0, Text("T"), 0);
+    }
+
+    public void StoredName(int bytes) => Define(new string('N', bytes), TypeAttributes.Public, objectType);
+
+    public void Proxy(int methods)
+    {
+        Define("Subject", Interface, default);
+        for (int i = 0; i < methods; i++) AddMethod($"Run{i}", Abstract);
+    }
+
+    // A service that mentions that many types, itself included.
+    public void Service(int types)
+    {
+        DefineService("Argument");
+        for (int i = 2; i < types; i++) AddField(type => type.Type(Row(i), isValueType: false));
+        for (int i = 2; i < types; i++) Define(Link(i), TypeAttributes.Public, objectType);
+    }
+
+    public void ServiceName(int bytes) => DefineService(new string('N', bytes));
+
+    public void ServiceLists(int depth)
+    {
+        DefineService("Argument");
+        AddField(type => Enumerable.Range(0, depth).Aggregate(type, (outer, _) => outer.SZArray()).Int32());
+    }
+
+    public void SourceName(int bytes) => EmbedPdb(new string('s', bytes), 0);
+
+    public void Pdb(int bytes) => EmbedPdb("source", bytes);
+
     public void Forwarders(int count)
     {
-        if (count == 0)
-        {
-            Define("Subject", TypeAttributes.Public, objectType);
-            return;
-        }
-        var next = new Image($"Forwarders-{count - 1}");
-        next.Forwarders(count - 1);
-        if (!File.Exists($"{next.name}.dll")) next.Save();
-        ForwardTo(next.name);
+        if (count == 0) Define("Subject", TypeAttributes.Public, objectType);
+        else ForwardTo(Write(nameof(Forwarders), count - 1));
     }
 
     public void ForwardersInCircle(int _) => ForwardTo(name);
 
-    public void Save()
+    public void ForwardedBase(int count) =>
+        Define("Derived", TypeAttributes.Public, tables.AddTypeReference(Reference(Write(nameof(Forwarders), count)), default, Text("Subject")));
+
+    public void Resource(int forwards) => AddResource(forwards == 0 ? default : Reference(Write(nameof(Resource), forwards - 1)));
+
+    public void ResourceInCircle(int _) => AddResource(Reference(name));
+
+    void Save()
     {
         var file = new BlobBuilder();
-        new PaddedFile(tables, code, sections).Serialize(file);
+        new PaddedFile(tables, code, resources, debug, sections).Serialize(file);
         File.WriteAllBytes($"{name}.dll", file.ToArray());
+    }
+
+    // Unless it is there already. Returns its name.
+    public static string Write(string kind, int size)
+    {
+        var image = new Image($"{kind}-{size}");
+        if (File.Exists($"{image.name}.dll")) return image.name;
+        typeof(Image).GetMethod(kind).Invoke(image, [size]);
+        image.Save();
+        return image.name;
+    }
+
+    // Of the types that DefineBranches defines.
+    static void WriteTree(SignatureTypeEncoder type, int parts, Action<SignatureTypeEncoder> writeLeaf)
+    {
+        if (parts == 1) writeLeaf(type);
+        else if (parts == 2) writeLeaf(Instance(type, Row(1)));
+        else
+        {
+            GenericTypeArgumentsEncoder halves = type.GenericInstantiation(Row(2), 2, isValueType: false);
+            WriteTree(halves.AddArgument(), parts / 2, writeLeaf);
+            WriteTree(halves.AddArgument(), (parts - 1) / 2, writeLeaf);
+        }
     }
 
     static TypeDefinitionHandle Row(int index) => MetadataTokens.TypeDefinitionHandle(SubjectRow + index);
@@ -201,11 +361,61 @@ sealed class Image
             MetadataTokens.FieldDefinitionHandle(tables.GetRowCount(TableIndex.Field) + 1),
             MetadataTokens.MethodDefinitionHandle(tables.GetRowCount(TableIndex.MethodDef) + 1));
 
-    FieldDefinitionHandle AddField(Action<SignatureTypeEncoder> write)
+    void DefineBranches()
+    {
+        tables.AddGenericParameter(Define("One`1", TypeAttributes.Public, objectType), 0, Text("T"), 0);
+        TypeDefinitionHandle two = Define("Two`2", TypeAttributes.Public, objectType);
+        for (int i = 0; i < 2; i++) tables.AddGenericParameter(two, 0, Text($"T{i}"), i);
+    }
+
+    void DefineService(string argument)
+    {
+        Define("Subject", Interface, default);
+        AddMethod("Run", Abstract, parameter: type => type.Type(Row(1), isValueType: false));
+        Define(argument, Sealed, objectType);
+    }
+
+    void AddResource(EntityHandle home)
+    {
+        Define("Subject", TypeAttributes.Public, objectType);
+        resources.WriteInt64(0);
+        tables.AddManifestResource(ManifestResourceAttributes.Public, Text("Data"), home, 0);
+    }
+
+    // For an invalid method at line 7. The PDB is padded to that size.
+    void EmbedPdb(string source, int bytes)
+    {
+        var il = new InstructionEncoder(new BlobBuilder());
+        il.OpCode(ILOpCode.Pop);
+        il.OpCode(ILOpCode.Ret);
+        Define("Subject", TypeAttributes.Public, objectType);
+        AddMethod("Run", Static, new MethodBodyStreamEncoder(code).AddMethodBody(il));
+
+        var lines = new MetadataBuilder();
+        byte[] point = [0, 0, 0, 1, 7, 1]; // no locals; at offset 0, no further lines and one column, from line 7, column 1
+        lines.AddMethodDebugInformation(lines.AddDocument(lines.GetOrAddDocumentName(source), default, default, default), lines.GetOrAddBlob(point));
+        var pdb = new BlobBuilder();
+        var builder = new PortablePdbBuilder(lines, tables.GetRowCounts(), default);
+        builder.Serialize(pdb);
+        pdb.WriteBytes(0, Math.Max(0, bytes - pdb.Count));
+        debug.AddEmbeddedPortablePdbEntry(pdb, builder.FormatVersion);
+    }
+
+    FieldDefinitionHandle AddField(Action<SignatureTypeEncoder> write, FieldAttributes attributes = 0)
     {
         var blob = new BlobBuilder();
         write(new BlobEncoder(blob).FieldSignature());
-        return tables.AddFieldDefinition(FieldAttributes.Public, Text("Value"), tables.GetOrAddBlob(blob));
+        return tables.AddFieldDefinition(FieldAttributes.Public | attributes, Text($"Value{tables.GetRowCount(TableIndex.Field)}"), tables.GetOrAddBlob(blob));
+    }
+
+    MethodDefinitionHandle AddMethod(string method, MethodAttributes attributes, int body = -1, Action<SignatureTypeEncoder> parameter = null, int genericParameters = 0)
+    {
+        var blob = new BlobBuilder();
+        blob.WriteByte(new SignatureHeader(SignatureKind.Method, 0,
+            (attributes == Static ? 0 : SignatureAttributes.Instance) | (genericParameters == 0 ? 0 : SignatureAttributes.Generic)).RawValue);
+        if (genericParameters != 0) blob.WriteCompressedInteger(genericParameters);
+        new MethodSignatureEncoder(blob, hasVarArgs: false).Parameters(parameter == null ? 0 : 1, result => result.Void(), list => parameter?.Invoke(list.AddParameter().Type()));
+        return tables.AddMethodDefinition(attributes, 0, Text(method), tables.GetOrAddBlob(blob), body, MetadataTokens.ParameterHandle(1));
     }
 
     EntityHandle Specify(Action<SignatureTypeEncoder> write)
@@ -216,8 +426,8 @@ sealed class Image
     }
 }
 
-sealed class PaddedFile(MetadataBuilder tables, BlobBuilder code, int sections)
-    : ManagedPEBuilder(PEHeaderBuilder.CreateLibraryHeader(), new MetadataRootBuilder(tables), code)
+sealed class PaddedFile(MetadataBuilder tables, BlobBuilder code, BlobBuilder resources, DebugDirectoryBuilder debug, int sections)
+    : ManagedPEBuilder(PEHeaderBuilder.CreateLibraryHeader(), new MetadataRootBuilder(tables), code, managedResources: resources, debugDirectoryBuilder: debug)
 {
     protected override ImmutableArray<Section> CreateSections()
     {

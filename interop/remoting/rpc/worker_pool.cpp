@@ -8,7 +8,7 @@ void WorkerPool::post(Task task) {
   const std::lock_guard lock(mutex_);
   if (isStopping_) return;
   tasks_.push_back(std::move(task));
-  if (tasks_.size() > idle_ && threads_.size() < kMaxThreads) addThread();
+  if (tasks_.size() > idle_ && threads_.size() < maxThreads_) addThread();
   wake_.notify_one();
 }
 

@@ -17,7 +17,8 @@ class WorkerPool {
   static constexpr size_t kMaxThreads = 4096;
 
   // A worker runs `afterTask`, if there is one, to give up what a task has attached to its thread.
-  explicit WorkerPool(Task afterTask) : afterTask_(std::move(afterTask)) {}
+  explicit WorkerPool(Task afterTask, size_t maxThreads = kMaxThreads)
+      : afterTask_(std::move(afterTask)), maxThreads_(maxThreads) {}
   ~WorkerPool() { join(); }
 
   void post(Task task);
@@ -29,6 +30,7 @@ class WorkerPool {
   void work();
 
   Task afterTask_;
+  size_t maxThreads_;
   std::mutex mutex_;
   std::condition_variable wake_;
   std::deque<Task> tasks_;

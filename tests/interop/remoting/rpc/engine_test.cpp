@@ -8,8 +8,7 @@
 #include <vector>
 
 #include "fixture.h"
-#include "interop/remoting/rpc/message_stream.h"
-#include "interop/remoting/rpc/protocol.h"
+#include "raw_peer.h"
 
 namespace cilbridge::rpc {
 namespace {
@@ -198,43 +197,6 @@ TEST_F(RpcTest, PlainTcpNeedsLoopbackAndTheToken) {
   }
   EXPECT_EQ(service->calls, 1);
 }
-
-// A peer that writes what a test tells it to.
-class RawPeer {
- public:
-  explicit RawPeer(const Address& address) : stream_(Socket::connect(address, Limits().handshake), {}) {}
-
-  template <class Fill>
-  void send(Fill fill) {
-    capnp::MallocMessageBuilder message;
-    fill(message.initRoot<wire::Message>());
-    stream_.enqueue(message);
-    stream_.flush(kNoDeadline);
-  }
-
-  void sendBytes(kj::ArrayPtr<const kj::byte> bytes) {
-    ::send(stream_.socket().descriptor(), bytes.begin(), bytes.size(), MSG_NOSIGNAL);
-  }
-
-  void bootstrap(uint32_t id) {
-    send([id](auto message) { message.initBootstrap().setQuestionId(id); });
-  }
-
-  wire::Message::Reader receive() {
-    last_ = stream_.read(kNoDeadline);
-    return last_->reader().getRoot<wire::Message>();
-  }
-
-  std::string abortReason() {
-    auto message = receive();
-    while (!message.isAbort()) message = receive();
-    return message.getAbort().getReason().cStr();
-  }
-
- private:
-  MessageStream stream_;
-  std::shared_ptr<Message> last_;
-};
 
 TEST_F(RpcTest, BadFramingEndsOnlyThatConnection) {
   serve();
