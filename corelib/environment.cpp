@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <charconv>
 #include <cstdlib>
-#include <fstream>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -15,6 +14,7 @@
 #include "corelib/qcall.h"
 #include "corelib/subjects.h"
 #include "corelib/win32_error.h"
+#include "gc/cgroup.h"
 #include "metadata/text.h"
 #include "runtime/vm/runtime.h"
 #include "runtime/vm/runtime_call.h"
@@ -91,25 +91,13 @@ std::optional<int32_t> configuredProcessorCount() {
   return count > 0 ? std::optional<int32_t>(count) : std::nullopt;
 }
 
-// A container's CPU quota, in whole processors. No quota reads "max" in cgroup v2 and -1 in v1.
-int64_t processorQuota() {
-  int64_t quota = 0;
-  int64_t period = 0;
-  if (std::ifstream unified("/sys/fs/cgroup/cpu.max"); unified) {
-    unified >> quota >> period;
-  } else {
-    std::ifstream("/sys/fs/cgroup/cpu/cpu.cfs_quota_us") >> quota;
-    std::ifstream("/sys/fs/cgroup/cpu/cpu.cfs_period_us") >> period;
-  }
-  return quota > 0 && period > 0 ? (quota + period - 1) / period : INT32_MAX;
-}
-
 int32_t processorCount(vm::Thread& /*thread*/) {
   if (const std::optional<int32_t> configured = configuredProcessorCount()) return *configured;
   cpu_set_t allowed;
   const bool isKnown = sched_getaffinity(getpid(), sizeof(allowed), &allowed) == 0;
   const int64_t available = isKnown ? CPU_COUNT(&allowed) : sysconf(_SC_NPROCESSORS_ONLN);
-  return static_cast<int32_t>(std::clamp<int64_t>(available, 1, processorQuota()));
+  const auto quota = static_cast<int64_t>(gc::readCgroupProcessors().value_or(INT32_MAX));
+  return static_cast<int32_t>(std::clamp<int64_t>(available, 1, quota));
 }
 
 void queryProcessor(vm::Thread& /*thread*/, uint32_t* registers, uint32_t leaf, uint32_t subleaf) {

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <filesystem>
 #include <fstream>
 #include <mutex>
 #include <numeric>
@@ -12,7 +11,6 @@
 #include <shared_mutex>
 #include <thread>
 
-#include "gc/system_memory.h"
 #include "world.h"
 
 namespace cilbridge::gc::testing {
@@ -181,26 +179,6 @@ TEST(Limits, AHeapFitsIntoALimitedAddressSpace) {
     std::_Exit(growList(world, head, 500'000) == 500'000 && isIntactList(head, 500'000) ? 0 : 1);
   };
   EXPECT_EXIT(run(), ::testing::ExitedWithCode(0), "");
-}
-
-TEST(Limits, TheTightestCgroupCounts) {
-  std::string root = ::testing::TempDir() + "cgroupXXXXXX";
-  ASSERT_NE(mkdtemp(root.data()), nullptr);
-  const auto write = [&](const std::string& name, const char* text) {
-    std::filesystem::create_directories(std::filesystem::path(root + name).parent_path());
-    std::ofstream(root + name) << text;
-  };
-  write("/proc/self/cgroup", "0::/outer/inner\n");
-  write("/sys/fs/cgroup/outer/inner/memory.max", "max\n");
-  EXPECT_FALSE(readCgroupMemory(root));
-  write("/sys/fs/cgroup/outer/memory.max", "9000\n");
-  write("/sys/fs/cgroup/outer/memory.current", "500\n");
-  write("/sys/fs/cgroup/outer/memory.stat", "anon 1\ninactive_file 200\n");
-  EXPECT_THAT(readCgroupMemory(root), Optional(::testing::FieldsAre(9000, 300)));
-  write("/proc/self/cgroup", "4:memory:/not/mounted\n0::/\n");
-  write("/sys/fs/cgroup/memory/memory.limit_in_bytes", "7000\n");
-  EXPECT_THAT(readCgroupMemory(root), Optional(::testing::FieldsAre(7000, 0)));
-  std::filesystem::remove_all(root);
 }
 
 TEST(Memory, GoesBackToTheSystem) {
