@@ -2,7 +2,7 @@
 #include "corelib/subjects.h"
 #include "runtime/vm/dispatch.h"
 #include "runtime/vm/exceptions.h"
-#include "runtime/vm/objects.h"
+#include "runtime/vm/invalid_cast.h"
 #include "runtime/vm/runtime_call.h"
 
 namespace cilbridge::corelib {
@@ -15,7 +15,7 @@ void throwFailedCast(vm::Thread& thread, uintptr_t source, uintptr_t target) {
 Bool testInstance(vm::Thread& thread, uintptr_t targetHandle, Bool throwIfNot, ObjectHandleOnStack object) {
   types::Type& target = *types::Type::fromHandle(targetHandle);
   if (vm::isInstanceOf(thread, object.get(), target)) return Bool::True;
-  if (isTrue(throwIfNot)) vm::throwInvalidCast(thread, vm::typeOf(object.get()), target);
+  if (isTrue(throwIfNot)) vm::throwManaged(thread, vm::makeCastFailure(thread, object.get(), target));
   return Bool::False;
 }
 

@@ -11,12 +11,12 @@
 #include "metadata/text.h"
 #include "runtime/vm/calls.h"
 #include "runtime/vm/compiler_interface.h"
-#include "runtime/vm/dispatch.h"
 #include "runtime/vm/exceptions.h"
 #include "runtime/vm/exit_actions.h"
 #include "runtime/vm/objects.h"
 #include "runtime/vm/runtime.h"
 #include "runtime/vm/runtime_call.h"
+#include "runtime/vm/unhandled.h"
 
 namespace cilbridge::corelib {
 namespace {
@@ -37,16 +37,6 @@ void exitProcess(vm::Thread& thread, int32_t code) {
   std::exit(status);
 }
 
-std::string failureTextOf(vm::Thread& thread, ObjectHandleOnStack exception) {
-  try {
-    types::Method& declared = coreLibMethod(thread, "System", "Object", "ToString", 0);
-    types::Method& toString = vm::resolveVirtual(thread, exception.get(), declared);
-    if (auto* text = vm::call<gc::Object*>(thread, toString, exception.get())) return vm::StringView(text).utf8();
-  } catch (const vm::ManagedException&) {  // NOLINT(bugprone-empty-catch): the type's name will have to do
-  }
-  return vm::typeOf(exception.get()).displayName();
-}
-
 void failFast(vm::Thread& thread, StackCrawlMarkHandle /*caller*/, const char16_t* message,
               ObjectHandleOnStack exception, const char16_t* source) {
   std::string report = "Process terminated.\n";
@@ -54,7 +44,7 @@ void failFast(vm::Thread& thread, StackCrawlMarkHandle /*caller*/, const char16_
     if (line != nullptr) report += toUtf8(line) + '\n';
   }
   for (const vm::StackFrame& frame : vm::captureStack(thread)) report += "   at " + frame.method->displayName() + '\n';
-  if (exception.get() != nullptr) report += failureTextOf(thread, exception) + '\n';
+  if (exception.get() != nullptr) report += vm::describeException(thread, vm::Root(thread, exception.get())) + '\n';
   std::fputs(report.c_str(), stderr);
   std::abort();
 }

@@ -8,6 +8,7 @@
 #include "runtime/vm/collection_control.h"
 #include "runtime/vm/dispatch.h"
 #include "runtime/vm/exceptions.h"
+#include "runtime/vm/invalid_cast.h"
 #include "runtime/vm/objects.h"
 #include "runtime/vm/runtime_state.h"
 #include "runtime/vm/thread_state.h"
@@ -168,7 +169,9 @@ void unbox(Thread& thread, gc::Object* object, types::Type& type, void* destinat
   }
   const Root held(thread, object);
   const InteriorRoot slot(thread, destination);
-  if (object != nullptr && !isInstanceOf(thread, object, type)) throwInvalidCast(thread, typeOf(held), type);
+  if (object != nullptr && !isInstanceOf(thread, object, type)) {
+    throwManaged(thread, makeCastFailure(thread, held, type));
+  }
   storeReference(thread, slot.get(), held);
 }
 

@@ -7,6 +7,7 @@
 #include "runtime/types/assignability.h"
 #include "runtime/types/virtual_methods.h"
 #include "runtime/vm/calls.h"
+#include "runtime/vm/dynamic_castable.h"
 #include "runtime/vm/exceptions.h"
 #include "runtime/vm/mirrors.h"
 #include "runtime/vm/objects.h"
@@ -69,43 +70,14 @@ void remember(Thread& thread, types::Type& type, const Key* key, uintptr_t value
   } while (!bucket.compare_exchange_weak(head, entry, std::memory_order_acq_rel));
 }
 
-// Such an object answers for itself about the interfaces that its type lacks, so those answers are not remembered.
-bool decidesItsInterfaces(Thread& thread, types::Type& type, types::Type& target) {
-  return target.isInterface() && types::isCompatibleWith(type, thread.shared().core.dynamicCastable);
-}
-
-template <class Result, class... Arguments>
-Result askAboutInterface(Thread& thread, const Root& object, std::string_view question, types::Type& interface,
-                         Arguments... others) {
-  types::Method& declared = methodNamed(thread.shared().core.dynamicCastable, question, 1 + sizeof...(others));
-  gc::Object* handle = runtimeTypeOf(thread, interface);  // a RuntimeTypeHandle travels as its one field
-  const void* entry = resolveVirtualEntry(thread, object, declared);
-  const CallArguments arguments = {uintptr_t(object.get()), uintptr_t(handle), uintptr_t(others)...};
-  return detail::fromWord<Result>(callEntry(thread, entry, arguments, OnException::Propagate));
-}
-
-types::Method& findDynamicImplementation(Thread& thread, const Root& object, types::Method& declared) {
-  types::Type& interface = declared.owner();
-  auto* provider = askAboutInterface<gc::Object*>(thread, object, "GetInterfaceImplementation", interface);
-  if (provider == nullptr) throwInvalidCast(thread, typeOf(object), interface);
-  types::Type& providerType = typeOfMirror(thread, provider);
-  types::Method* found = providerType.isInterface() ? types::findImplementation(providerType, declared) : nullptr;
-  if (found == nullptr) {
-    fail(ErrorKind::Usage, "{} is not an interface that implements {}.", providerType.displayName(),
-         declared.displayName());
-  }
-  return *found;
-}
-
 struct Implementation {
   types::Method& method;
   bool holdsForType;
 };
 
-Implementation implementationFor(Thread& thread, gc::Object* object, types::Method& declared) {
+Implementation implementationFor(Thread& thread, const Root& receiver, types::Method& declared) {
   if (!declared.isVirtual()) return {declared, false};
-  const Root receiver(thread, object);
-  types::Type& type = typeOf(object);
+  types::Type& type = typeOf(receiver);
   if (decidesItsInterfaces(thread, type, declared.owner()) && !types::isCompatibleWith(type, declared.owner())) {
     return {findDynamicImplementation(thread, receiver, declared), false};
   }
@@ -133,10 +105,11 @@ const void* resolveVirtualEntry(Thread& thread, gc::Object* object, types::Metho
   if (object == nullptr) throwFault(thread, Fault::NullReference);
   types::Type& type = typeOf(object);
   if (const DispatchTable::Entry* known = recall(type, &declared)) return detail::fromWord<const void*>(known->value);
+  const Root receiver(thread, object);  // working out the slots may bind an assembly
   VirtualSlot* slot = slotFor(type, declared);
   if (const void* known = slot != nullptr ? slot->load(std::memory_order_acquire) : nullptr) return known;
 
-  const Implementation found = implementationFor(thread, object, declared);
+  const Implementation found = implementationFor(thread, receiver, declared);
   const void* entry = boxedEntryOf(thread, found.method);
   if (slot != nullptr) {
     slot->store(entry, std::memory_order_release);
@@ -158,7 +131,7 @@ bool isInstanceOf(Thread& thread, gc::Object* object, types::Type& target) {
   const Root held(thread, object);
   const bool isCompatible = types::isCompatibleWith(type, target.isNullable() ? *target.typeArguments()[0] : target);
   if (!isCompatible && decidesItsInterfaces(thread, type, target)) {
-    return askAboutInterface<bool>(thread, held, "IsInterfaceImplemented", target, false);
+    return claimsInterface(thread, held, target, /*mayThrow=*/false);
   }
   remember(thread, type, &target, isCompatible ? 1 : 0);
   return isCompatible;

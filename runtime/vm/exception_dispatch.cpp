@@ -1,5 +1,7 @@
 #include "runtime/vm/exception_dispatch.h"
 
+#include <cstdlib>
+
 #include "metadata/custom_attribute.h"
 #include "metadata/error.h"
 #include "runtime/types/assignability.h"
@@ -11,6 +13,7 @@
 #include "runtime/vm/objects.h"
 #include "runtime/vm/runtime_call.h"
 #include "runtime/vm/runtime_state.h"
+#include "runtime/vm/unhandled.h"
 
 namespace cilbridge::vm {
 namespace {
@@ -184,6 +187,8 @@ Landing nextLanding(Thread& thread, gc::Object* exception, uintptr_t handler) {
     }
   }
   CILBRIDGE_CHECK(handler == kNoHandler, "the second pass missed the handler that the first one chose");
+  // As under dotnet, an unhandled exception has been announced, and has then run its cleanups.
+  if (thread.state().innermostEntry->onException == OnException::Abort) std::abort();
   return landingAtEntry(thread, EntryFrame::Outcome::Threw, exception);
 }
 
@@ -194,7 +199,7 @@ Landing firstLanding(Thread& thread, gc::Object* thrown, RaiseKind kind) {
     const uintptr_t handler = FirstPass(thread, exception).findHandler(kind);
     if (handler == kNoHandler) {
       const OnException onException = thread.state().innermostEntry->onException;
-      if (onException == OnException::Abort) reportUnhandled(thread, exception);
+      if (onException == OnException::Abort) announceUnhandled(thread, exception);
       if (onException == OnException::AskImport) checkCallbackMayUnwind(thread, exception);
     }
     return nextLanding(thread, exception, handler);

@@ -1,12 +1,7 @@
 #include "runtime/vm/exceptions.h"
 
-#include <cstdio>
-#include <cstdlib>
-
 #include "metadata/error.h"
-#include "runtime/types/assignability.h"
 #include "runtime/vm/calls.h"
-#include "runtime/vm/dispatch.h"
 #include "runtime/vm/exception_dispatch.h"
 #include "runtime/vm/exception_trace.h"
 #include "runtime/vm/objects.h"
@@ -131,27 +126,6 @@ std::string summaryOf(Thread& thread, gc::Object* exception) {
   return message != nullptr ? summary + ": " + StringView(message).utf8() : summary;
 }
 
-std::string describeInFull(Thread& thread, const Root& exception) {
-  try {
-    types::Method& toString = methodNamed(thread.types().core(types::CoreType::Object), "ToString", 0);
-    types::Method& overriding = resolveVirtual(thread, exception, toString);
-    if (auto* text = call<gc::Object*>(thread, overriding, exception)) return StringView(text).utf8();
-    return summaryOf(thread, exception);
-  } catch (const std::exception& failure) {
-    std::string text = summaryOf(thread, exception);
-    for (const StackFrame& frame : recordedTraceOf(thread, exception)) text += "\n   at " + frame.method->displayName();
-    return text + "\n   Its ToString() failed: " + failure.what();
-  }
-}
-
-void raiseUnhandledEvent(Thread& thread, const Root& exception) {
-  try {
-    call(thread, methodNamed(thread.types().coreType("System", "AppContext"), "OnUnhandledException", 1), exception);
-  } catch (const std::exception&) {
-    return;  // the process ends for the first exception, whatever a handler does
-  }
-}
-
 }  // namespace
 
 struct ManagedException::Held {
@@ -221,26 +195,5 @@ void throwArgument(Thread& thread, std::string_view name, std::string_view param
 gc::Object* makeFault(Thread& thread, Fault fault) { return makeException(thread, "System", classNameFor(fault)); }
 
 void throwFault(Thread& thread, Fault fault) { throwManaged(thread, makeFault(thread, fault)); }
-
-gc::Object* makeInvalidCast(Thread& thread, types::Type& source, types::Type& target) {
-  const bool hasRefused = target.isInterface() && types::isCompatibleWith(source, thread.shared().core.dynamicCastable);
-  const std::string message =
-      hasRefused
-          ? fmt::format("Invalid cast from '{}' to '{}'.", source.displayName(), target.displayName())
-          : fmt::format("Unable to cast object of type '{}' to type '{}'.", source.displayName(), target.displayName());
-  return makeException(thread, "System", "InvalidCastException", message);
-}
-
-void throwInvalidCast(Thread& thread, types::Type& source, types::Type& target) {
-  throwManaged(thread, makeInvalidCast(thread, source, target));
-}
-
-void reportUnhandled(Thread& thread, gc::Object* exception) {
-  const Root held(thread, exception);
-  raiseUnhandledEvent(thread, held);
-  const std::string report = "Unhandled exception. " + describeInFull(thread, held) + "\n";
-  std::fwrite(report.data(), 1, report.size(), stderr);
-  std::abort();
-}
 
 }  // namespace cilbridge::vm

@@ -7,6 +7,7 @@
 #include "runtime/vm/dispatch.h"
 #include "runtime/vm/exception_dispatch.h"
 #include "runtime/vm/exceptions.h"
+#include "runtime/vm/invalid_cast.h"
 #include "runtime/vm/lifetimes.h"
 #include "runtime/vm/mirrors.h"
 #include "runtime/vm/objects.h"
@@ -105,7 +106,7 @@ HelperOutcome serve(Thread& thread, Helper helper, const HelperOperands& operand
       return returning(thread.shared().compiler->loopEntry(thread, operands.method(), operands.second<uint32_t>()));
     case Helper::ThrowFault: return throwing(makeFault(thread, operands.first<Fault>()));
     case Helper::ThrowInvalidCast:
-      return throwing(makeInvalidCast(thread, typeOf(operands.object()), *operands.second<types::Type*>()));
+      return throwing(makeCastFailure(thread, operands.object(), *operands.second<types::Type*>()));
     default: internalError("compiled code called an unknown helper");
   }
 }

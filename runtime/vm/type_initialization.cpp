@@ -1,6 +1,7 @@
 // ECMA-335 II.10.5.3.3.
 
 #include "metadata/error.h"
+#include "runtime/types/load_errors.h"
 #include "runtime/vm/calls.h"
 #include "runtime/vm/exception_trace.h"
 #include "runtime/vm/exceptions.h"
@@ -67,8 +68,7 @@ class InitializerClaim {
 gc::Object* makeInitializationFailure(Thread& thread, types::Type& type, const std::exception& cause) {
   const CoreMembers& core = thread.shared().core;
   const Root inner(thread, toManagedException(thread, cause));
-  const std::string_view separator = type.nameSpace().empty() ? "" : ".";
-  const Root name(thread, makeString(thread, fmt::format("{}{}{}", type.nameSpace(), separator, type.name())));
+  const Root name(thread, makeString(thread, types::qualifiedName(type.nameSpace(), type.name())));
   types::Type& failureType = thread.types().coreType("System", "TypeInitializationException");
   const Root failure(thread, allocateObject(thread, failureType));
   call(thread, methodNamed(failureType, ".ctor", {&core.string, &core.exception}), failure, name, inner);
