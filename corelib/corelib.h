@@ -25,6 +25,9 @@ void start(vm::Thread& thread);
 // Sets what Environment.GetCommandLineArgs returns, and returns the string[] for Main.
 gc::Object* setCommandLine(vm::Thread& thread, const std::string& program, std::span<const std::string> arguments);
 
+// For the thread that has run Main. Meanwhile it counts as stopped, since others may be waiting for that.
+void awaitForegroundThreads(vm::Thread& main);
+
 // Environment.ExitCode.
 int exitCode(vm::Runtime& runtime);
 void setExitCode(vm::Runtime& runtime, int code);

@@ -1,12 +1,14 @@
 // System.Threading.Thread. Its ThreadHandle is a vm::Thread*.
 
 #include <immintrin.h>
-#include <pthread.h>
 #include <sched.h>
 #include <unistd.h>
 
+#include <atomic>
+#include <fstream>
 #include <utility>
 
+#include "corelib/corelib.h"
 #include "corelib/interruption.h"
 #include "corelib/members.h"
 #include "corelib/qcall.h"
@@ -50,10 +52,17 @@ vm::Thread*& nativeThreadOf(gc::Object* managed) {
   vm::throwManaged(thread, "System.Threading", "ThreadStateException", message);
 }
 
+// The thread whose Main has returned, while it waits for the others.
+struct RetiredMain {
+  std::atomic<const vm::Thread*> thread = nullptr;
+};
+
 // For debuggers and ps. The first thread's name is also the process's, so it stays.
-void nameCurrentThread(const std::string& name) {
-  if (!name.empty() && gettid() != getpid())
-    pthread_setname_np(pthread_self(), name.substr(0, kLongestKernelName).c_str());
+void setKernelName(const vm::Thread& target, const std::string& name) {
+  const uint64_t id = target.nativeId();
+  if (name.empty() || id == 0 || id == static_cast<uint64_t>(getpid())) return;
+  if (target.status() != vm::ThreadStatus::Running) return;  // another thread may have its id
+  std::ofstream(fmt::format("/proc/self/task/{}/comm", id)) << name.substr(0, kLongestKernelName);
 }
 
 void initializeThread(vm::Thread& thread, ObjectHandleOnStack managed) {
@@ -78,7 +87,7 @@ void startThread(vm::Thread& thread, vm::Thread* target, uint32_t stackSize, int
 
   types::Method& callback = coreLibMethod(thread, "System.Threading", "Thread", "StartCallback", 0);
   auto body = [&callback, kernelName = name != nullptr ? toUtf8(name) : std::string()](vm::Thread& started) {
-    nameCurrentThread(kernelName);
+    setKernelName(started, kernelName);
     vm::callTopLevel(started, callback, started.managedObject());
   };
   target->start(thread, gc::HandleTable::get(managed), stackSize, std::move(body));
@@ -115,7 +124,9 @@ void spinFor(vm::Thread& thread, int32_t iterations) {
 
 int32_t pausesPerSpin(vm::Thread& /*thread*/) { return kPausesPerSpin; }
 
-int32_t threadStateOf(vm::Thread& /*thread*/, vm::Thread* target) {
+int32_t threadStateOf(vm::Thread& thread, vm::Thread* target) {
+  if (target == thread.runtime().extension<RetiredMain>().thread)
+    return kBackgroundState | kStoppedState | kWaitingState;
   const vm::ThreadStatus status = target->status();
   if (status == vm::ThreadStatus::Ended) return kStoppedState;
   return (target->isBackground() ? kBackgroundState : 0) | (target->isParked() ? kWaitingState : 0) |
@@ -133,8 +144,8 @@ void setThreadPriority(vm::Thread& thread, ObjectHandleOnStack managed, uint32_t
   vm::fieldOf<uint32_t>(managed.get(), "_priority") = priority;
 }
 
-void renameThread(vm::Thread& thread, vm::Thread* target, const char16_t* name, uint32_t length) {
-  if (target == &thread) nameCurrentThread(toUtf8({name, length}));
+void renameThread(vm::Thread& /*thread*/, vm::Thread* target, const char16_t* name, uint32_t length) {
+  if (target != nullptr) setKernelName(*target, toUtf8({name, length}));
 }
 
 void currentThreadObject(vm::Thread& thread, ObjectHandleOnStack result) { result.set(thread.managedObject()); }
@@ -149,6 +160,13 @@ bool isPollRequested(vm::Thread& thread) { return thread.context().pollRequested
 void pollForCollection(vm::Thread& thread) { thread.poll(); }
 
 }  // namespace
+
+void awaitForegroundThreads(vm::Thread& main) {
+  auto& retired = main.runtime().extension<RetiredMain>();
+  retired.thread = &main;
+  main.runtime().waitForForegroundThreads(main);
+  retired.thread = nullptr;  // it has the exit handlers still to run
+}
 
 void addThreads(EntryPoints& entries) {
   entries.qcall("ThreadNative_Initialize", vm::guarded<&initializeThread>);

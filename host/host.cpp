@@ -115,7 +115,7 @@ int Host::run(std::span<const std::string> arguments) {
   } catch (const vm::ManagedException& exception) {
     vm::reportUnhandled(thread, exception.object());
   }
-  runtime_->waitForForegroundThreads(thread);
+  corelib::awaitForegroundThreads(thread);
   corelib::raiseProcessExit(thread);
   return corelib::exitCode(*runtime_);
 }

@@ -106,10 +106,10 @@ ParkResult Thread::park(Deadline deadline, Interruptible interruptible) {
   const NativeScope native(*this);
   std::unique_lock lock(state.parkMutex);
   state.isParked = true;
-  if (deadline) {
-    state.parkSignal.wait_until(lock, *deadline, isOver);
-  } else {
+  if (!deadline) {
     state.parkSignal.wait(lock, isOver);
+  } else if (*deadline > std::chrono::steady_clock::now()) {  // or the kernel would still sleep for its timer slack
+    state.parkSignal.wait_until(lock, *deadline, isOver);
   }
   state.isEnding = shared_.threads.isShuttingDown();  // before it stops counting as parked
   state.isParked = false;

@@ -192,7 +192,14 @@ WaitHandle WaitSystem::createMutex(Thread* owner) {
 
 WaitStatus WaitSystem::close(WaitHandle handle) {
   const Lock lock(mutex_);
-  return handles_.erase(handle) != 0 ? WaitStatus::Done : WaitStatus::InvalidHandle;
+  const auto closed = handles_.extract(handle);
+  if (closed.empty()) return WaitStatus::InvalidHandle;
+  // Nobody is left to learn that such a mutex was abandoned, so its owner need not remember it.
+  const std::shared_ptr<Waitable>& waitable = closed.mapped();
+  if (waitable->owner != nullptr && waitable->waiters.empty()) {
+    waitable->owner->extension<ThreadRecord>().ownedMutexes.erase(waitable);
+  }
+  return WaitStatus::Done;
 }
 
 WaitStatus WaitSystem::setEvent(WaitHandle handle) {
