@@ -37,7 +37,8 @@ void appendTypeLibrary(std::string& bytes, const metadata::Image& manifest) {
 
 std::string guidFromNameOf(types::Type& type) {
   std::string bytes;
-  appendUtf16(bytes, toUtf16(formatTypeName(type, NameFormat::kNamespace)));
+  constexpr uint32_t kAsFullName = NameFormat::kNamespace | NameFormat::kQualifiedArguments;
+  appendUtf16(bytes, toUtf16(formatTypeName(type.definition(), kAsFullName)));
   appendTypeLibrary(bytes, type.module()->assembly().manifestModule().image());
   bytes.resize(bytes.size() + bytes.size() % sizeof(char16_t));
   std::string digits;
@@ -53,8 +54,8 @@ void getGuid(Thread& thread, types::Type* type, metadata::Guid* result) {
       findAttribute(image, type->definition().token(), "System.Runtime.InteropServices", "GuidAttribute");
   const std::string text = attribute.isNil() ? guidFromNameOf(*type)
                                              : std::string(readAttributeArguments(image, attribute).fixed.at(0).text);
-  const std::array parameters = {&thread.types().core(types::CoreType::String)};
-  types::Method& parse = requireMethod(thread.types().coreType("System", "Guid"), ".ctor", parameters);
+  types::Type& string = thread.types().core(types::CoreType::String);
+  types::Method& parse = vm::methodNamed(thread.types().coreType("System", "Guid"), ".ctor", {&string});
   vm::call(thread, parse, result, vm::makeString(thread, text));
 }
 

@@ -76,13 +76,13 @@ void gatherTypeMap(Thread& thread, QCallAssembly root, QCallTypeHandle group, Ty
 std::unique_ptr<vm::IlSource> hashOfTypeName(Thread& thread, types::Method& method) {
   using metadata::Opcode;
   types::TypeSystem& system = thread.types();
-  types::Method& parse = requireMethod(system.coreType("System.Reflection.Metadata", "TypeNameParser"), "Parse", 3);
-  const std::array parsedName = {parse.signature().returnType};
+  types::Method& parse = vm::methodNamed(system.coreType("System.Reflection.Metadata", "TypeNameParser"), "Parse", 3);
+  types::Method& hash = vm::methodNamed(method.owner(), "TypeHashCode", {parse.signature().returnType});
   vm::IlBuilder il(thread);
-  il.loadArgument(0).emit(Opcode::Callvirt, requireMethod(system.core(types::CoreType::Object), "ToString", 0));
-  il.emit(Opcode::Call, requireMethod(system.core(types::CoreType::String), "op_Implicit", 1));
+  il.loadArgument(0).emit(Opcode::Callvirt, vm::methodNamed(system.core(types::CoreType::Object), "ToString", 0));
+  il.emit(Opcode::Call, vm::methodNamed(system.core(types::CoreType::String), "op_Implicit", 1));
   il.loadInt32(1).loadLocal(il.addLocal(*parse.signature().parameters.back())).emit(Opcode::Call, parse);
-  return il.emit(Opcode::Call, requireMethod(method.owner(), "TypeHashCode", parsedName)).emit(Opcode::Ret).finish();
+  return il.emit(Opcode::Call, hash).emit(Opcode::Ret).finish();
 }
 
 }  // namespace

@@ -23,9 +23,8 @@ namespace marshal {
 int32_t getLastError(vm::Thread& thread) { return thread.lastPInvokeError(); }
 void setLastError(vm::Thread& thread, int32_t error) { thread.setLastPInvokeError(error); }
 
-intptr_t queryStructuredException(vm::Thread& /*thread*/) {
-  fail(ErrorKind::PlatformNotSupported, "Structured exception handling exists only on Windows.");
-}
+// Structured exceptions exist only on Windows, so there is never one to describe.
+intptr_t queryStructuredException(vm::Thread& /*thread*/) { return 0; }
 
 // Marshal reports a type with no native form as a bad argument.
 const ffi::Structure& structureOf(vm::Thread& thread, types::Type& type) {

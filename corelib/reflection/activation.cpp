@@ -127,7 +127,7 @@ void allocateIntoHandle(Thread& thread, Type* type, ObjectHandleOnStack result) 
 void createWithOtherArguments(Thread& thread, QCallTypeHandle model, const uintptr_t* arguments, int32_t count,
                               ObjectHandleOnStack result) {
   Type& type = model.type().definition().instantiate(typesOfHandles(arguments, count));
-  Method& constructor = requireMethod(type, ".ctor", size_t{0});
+  Method& constructor = vm::methodNamed(type, ".ctor", 0);
   result.set(vm::allocateObject(thread, type));
   vm::call(thread, constructor, result.get());
 }

@@ -8,6 +8,12 @@
 #include "metadata/text.h"
 
 namespace cilbridge::corelib {
+namespace {
+
+constexpr uint16_t kNoPart = metadata::Version::kUnspecified;
+constexpr metadata::Version kNoVersion = {kNoPart, kNoPart, kNoPart, kNoPart};
+
+}  // namespace
 
 metadata::AssemblyName AssemblyNameParts::toName() const {
   if (name == nullptr || *name == 0) fail(ErrorKind::Argument, "An assembly's name cannot be empty.");
@@ -29,24 +35,26 @@ metadata::AssemblyName AssemblyNameParts::toName() const {
   return result;
 }
 
+std::string fullNameOf(metadata::AssemblyName name) {
+  name.version = name.version.value_or(kNoVersion);
+  return name.displayName();
+}
+
 gc::Object* makeAssemblyNameObject(Thread& thread, const metadata::AssemblyName& name) {
-  constexpr uint16_t kNone = metadata::Version::kUnspecified;
   const std::u16string simpleName = toUtf16(name.name);
   const std::u16string culture = toUtf16(name.culture);
   const metadata::PublicKeyToken token = name.publicKeyToken.value_or(metadata::PublicKeyToken());
-  // An empty token reads "PublicKeyToken=null", which a partial name should not claim.
   const AssemblyNameParts parts{simpleName.c_str(),
-                                name.version.value_or(metadata::Version{kNone, kNone, kNone, kNone}),
+                                name.version.value_or(kNoVersion),
                                 culture.c_str(),
-                                name.publicKeyToken || name.version ? token.data() : nullptr,
+                                token.data(),
                                 name.publicKeyToken ? static_cast<int32_t>(token.size()) : 0,
                                 name.flags};
 
   types::Type& type = thread.types().coreType("System.Reflection", "AssemblyName");
-  const std::array parameters = {
-      &thread.types().coreType("System.Reflection", "NativeAssemblyNameParts").pointerType()};
+  types::Type& native = thread.types().coreType("System.Reflection", "NativeAssemblyNameParts").pointerType();
   const vm::Root object(thread, vm::allocateObject(thread, type));
-  vm::call(thread, requireMethod(type, ".ctor", parameters), object, &parts);
+  vm::call(thread, vm::methodNamed(type, ".ctor", {&native}), object, &parts);
   return object;
 }
 

@@ -22,6 +22,9 @@ struct AssemblyNameParts {
   [[nodiscard]] metadata::AssemblyName toName() const;
 };
 
+// Its displayName, but always with a culture and a token: handlers commonly cut the name at its first comma.
+std::string fullNameOf(metadata::AssemblyName name);
+
 // A System.Reflection.AssemblyName.
 gc::Object* makeAssemblyNameObject(vm::Thread& thread, const metadata::AssemblyName& name);
 

@@ -72,7 +72,7 @@ bool initializeOwner(Thread& thread, Field& field) {
   } catch (const vm::ManagedException& failure) {
     Type& wrapper = thread.types().coreType("System.Reflection", "TargetInvocationException");
     const vm::Root exception(thread, vm::allocateObject(thread, wrapper));
-    Method& construct = requireMethod(wrapper, ".ctor", 1);
+    Method& construct = vm::methodNamed(wrapper, ".ctor", 1);
     vm::call(thread, construct, exception, failure.object());
     vm::throwManaged(thread, exception);
   }
@@ -92,20 +92,26 @@ void* addressInObject(Thread& thread, Field& field, const ObjectHandleOnStack& i
 
 void* addressInVariable(Thread& thread, Field& field, const TypedVariable& variable) {
   if (field.isStatic()) return addressOfStatic(thread, field);
-  Type& type = *Type::fromHandle(variable.type);
-  if (type.isTypeDesc() || !types::derivesFrom(type, field.owner())) {
-    fail(ErrorKind::Argument, "{} is not a field of {}.", field.displayName(), type.displayName());
+  Type* type = Type::fromHandle(variable.type);
+  const bool holdsObject = type->isReferenceType();
+  const auto object = [&] { return gc::Slot::at(variable.address).load(); };
+  if (holdsObject) {
+    if (object() == nullptr)
+      throwFromResource(thread, "System.Reflection.TargetException", "RFLCT_Targ_StatFldReqTarg");
+    type = &vm::typeOf(object());
+  }
+  if (type->isTypeDesc() || !types::derivesFrom(*type, field.owner())) {
+    fail(ErrorKind::Argument, "{} is not a field of {}.", field.displayName(), type->displayName());
   }
   const uint32_t offset = field.offset();
-  if (type.isValueType()) return variable.address + offset;
-  return addressInObject(thread, field, {reinterpret_cast<Object**>(variable.address)});
+  return (holdsObject ? vm::dataOf(object()) : variable.address) + offset;
 }
 
 Object* loadBoxed(Thread& thread, Type& type, void* address) {
   if (type.kind() == TypeKind::FunctionPointer) return vm::box(thread, thread.types().core(CoreType::IntPtr), address);
   if (type.kind() != TypeKind::Pointer) return vm::box(thread, type, address);
   void* pointer = *static_cast<void**>(address);
-  Method& box = requireMethod(thread.types().coreType("System.Reflection", "Pointer"), "Box", 2);
+  Method& box = vm::methodNamed(thread.types().coreType("System.Reflection", "Pointer"), "Box", 2);
   return vm::call<Object*>(thread, box, pointer, vm::runtimeTypeOf(thread, type));
 }
 
@@ -157,6 +163,9 @@ void getValueDirect(Thread& thread, Field* field, const TypedVariable* variable,
 void setValueDirect(Thread& thread, Field* field, const TypedVariable* variable, ObjectHandleOnStack value,
                     QCallTypeHandle type, QCallTypeHandle /*owner*/) {
   if (field->isStatic()) refuseIfFrozen(thread, *field, initializeOwner(thread, *field));
+  // SetValue converts the value before it comes here, but SetValueDirect does not.
+  vm::call(thread, vm::methodNamed(thread.types().core(CoreType::RuntimeType), "CheckValue", 1), *type.slot,
+           value.slot);
   storeBoxed(thread, type.type(), addressInVariable(thread, *field, *variable), value);
 }
 

@@ -60,7 +60,7 @@ void emitBoxedResult(IlBuilder& il, Type& type) {
     emitLoadIndirect(il, *type.element());
     emitBoxedResult(il, *type.element());
   } else if (type.kind() == TypeKind::Pointer) {
-    Method& box = requireMethod(il.thread().types().coreType("System.Reflection", "Pointer"), "Box", 2);
+    Method& box = vm::methodNamed(il.thread().types().coreType("System.Reflection", "Pointer"), "Box", 2);
     il.loadRuntimeType(type).emit(Opcode::Call, box);
   } else if (type.kind() == TypeKind::FunctionPointer) {
     il.emit(Opcode::Box, il.core(CoreType::IntPtr));
@@ -107,7 +107,7 @@ std::unique_ptr<vm::IlSource> buildInvokeMethod(Thread& thread, Method& method) 
   il.loadArgument(2).emit(Opcode::Ldflda, handle).emit(Opcode::LdindI).loadArgument(3).callRuntime<&invokerEntryOf>();
   il.emit(Opcode::Calli, invokerSignature(thread.types()));
   // Until the invoker has a frame, only the signature keeps a collectible one alive.
-  il.loadArgument(2).emit(Opcode::Call, requireMethod(thread.types().coreType("System", "GC"), "KeepAlive", 1));
+  il.loadArgument(2).emit(Opcode::Call, vm::methodNamed(thread.types().coreType("System", "GC"), "KeepAlive", 1));
   return il.emit(Opcode::Ret).finish();
 }
 

@@ -7,6 +7,7 @@
 
 #include "corelib/loaded_symbols.h"
 #include "corelib/reflection/assembly_names.h"
+#include "corelib/reflection/handler_failures.h"
 #include "corelib/reflection/reflection.h"
 #include "corelib/reflection/subjects.h"
 #include "corelib/reflection/support.h"
@@ -43,8 +44,20 @@ Assembly* assemblyOrNull(Object* mirror) { return mirror != nullptr ? &vm::assem
 Assembly* askContext(Thread& thread, LoadContext& context, std::string_view callback, const AssemblyName& wanted) {
   const gc::Handle handle = managedSideOf(thread, context).handle.load();
   if (handle == nullptr) return nullptr;
-  types::Method& method = requireMethod(loadContextClass(thread), callback, 2);
-  return assemblyOrNull(vm::call<Object*>(thread, method, handle, makeAssemblyNameObject(thread, wanted)));
+  types::Method& method = vm::methodNamed(loadContextClass(thread), callback, 2);
+  try {
+    return assemblyOrNull(vm::call<Object*>(thread, method, handle, makeAssemblyNameObject(thread, wanted)));
+  } catch (const vm::ManagedException& failure) {
+    throwAsLoadFailure(thread, wanted, failure);
+  }
+}
+
+Assembly* askAppDomain(Thread& thread, const AssemblyName& wanted, Assembly* requester) {
+  try {
+    return raiseResolveEvent(thread, "AssemblyResolve", requester, fullNameOf(wanted));
+  } catch (const vm::ManagedException& failure) {
+    throwAsLoadFailure(thread, wanted, failure);
+  }
 }
 
 // The callbacks' own messages would send them looking for CoreLib's satellites again.
@@ -54,8 +67,7 @@ bool isCoreLibSatellite(Thread& thread, const AssemblyName& wanted) {
 
 Assembly* findSatellite(Thread& thread, LoadContext& context, const AssemblyName& wanted) {
   if (wanted.culture.empty()) return nullptr;
-  if (context.isDefault())
-    vm::call(thread, requireMethod(loadContextClass(thread), "InitializeDefaultContext", size_t{0}));
+  if (context.isDefault()) vm::call(thread, vm::methodNamed(loadContextClass(thread), "InitializeDefaultContext", 0));
   return askContext(thread, context, "ResolveSatelliteAssembly", wanted);
 }
 
@@ -82,7 +94,7 @@ class ManagedBindingHooks final : public types::BindingHooks {
     Assembly* found = context.isDefault() ? findSatellite(thread, context, wanted) : nullptr;
     if (found == nullptr) found = askContext(thread, thread.types().defaultContext(), kResolving, wanted);
     if (found == nullptr && !context.isDefault()) found = askContext(thread, context, kResolving, wanted);
-    return found != nullptr ? found : raiseResolveEvent(thread, "AssemblyResolve", requester, wanted.displayName());
+    return found != nullptr ? found : askAppDomain(thread, wanted, requester);
   }
 
   void assemblyLoaded(Assembly& assembly) override {
@@ -91,7 +103,7 @@ class ManagedBindingHooks final : public types::BindingHooks {
     vm::addWeight(thread, assembly.loadContext(), assembly.manifestModule().image().bytes().size());
     loadHandlers_ = handlersOf(thread, "AssemblyLoad");
     if (!isLoadObserved()) return;
-    types::Method& raise = requireMethod(loadContextClass(thread), "OnAssemblyLoad", 1);
+    types::Method& raise = vm::methodNamed(loadContextClass(thread), "OnAssemblyLoad", 1);
     try {
       vm::call(thread, raise, vm::runtimeAssemblyOf(thread, assembly));
     } catch (const vm::ManagedException&) {
@@ -229,7 +241,7 @@ bool isDynamicAssembly(Thread& thread, Assembly& assembly) {
 
 Assembly* raiseResolveEvent(Thread& thread, std::string_view event, Assembly* requester, std::string_view name) {
   if (!hasHandlers(thread, event)) return nullptr;
-  types::Method& raise = requireMethod(loadContextClass(thread), "On" + std::string(event), 2);
+  types::Method& raise = vm::methodNamed(loadContextClass(thread), "On" + std::string(event), 2);
   Object* mirror = requester != nullptr ? vm::runtimeAssemblyOf(thread, *requester) : nullptr;
   return assemblyOrNull(vm::call<Object*>(thread, raise, mirror, vm::makeString(thread, name)));
 }

@@ -6,9 +6,13 @@
 namespace cilbridge::corelib {
 namespace {
 
-// With these answers CoreLib calls neither AssemblyNative_Trace* nor AssemblyNative_ApplyUpdate.
+// With this answer CoreLib never calls AssemblyNative_Trace*.
 bool isTracingEnabled(Thread& /*thread*/) { return false; }
+
 Bool isApplyUpdateSupported(Thread& /*thread*/) { return Bool::False; }
+void applyUpdate(Thread& thread) {
+  vm::throwManaged(thread, "System", "InvalidOperationException", "The assembly can not be edited or changed.");
+}
 
 // Start-up profiles are a hint, with no effect on what a program does.
 void ignoreProfileRoot(Thread& /*thread*/, const char16_t* /*directory*/) {}
@@ -19,6 +23,7 @@ void ignoreProfile(Thread& /*thread*/, const char16_t* /*name*/, types::LoadCont
 void addLoaderOptions(EntryPoints& table) {
   table.fcall("System.Runtime.Loader.AssemblyLoadContext::IsTracingEnabled", vm::guarded<&isTracingEnabled>);
   table.qcall("AssemblyNative_IsApplyUpdateSupported", vm::guarded<&isApplyUpdateSupported>);
+  table.qcall("AssemblyNative_ApplyUpdate", vm::guarded<&applyUpdate>);
   table.qcall("MultiCoreJIT_InternalSetProfileRoot", vm::guarded<&ignoreProfileRoot>);
   table.qcall("MultiCoreJIT_InternalStartProfile", vm::guarded<&ignoreProfile>);
 }

@@ -51,7 +51,8 @@ void getScopeName(Thread& thread, QCallModule handle, StringHandleOnStack result
 
 void getFullyQualifiedName(Thread& thread, QCallModule handle, StringHandleOnStack result) {
   const std::string_view file = fileOf(*handle.module);
-  result.set(vm::makeString(thread, file.empty() ? "<Unknown>" : file));
+  const std::string_view placeholder = handle.module->isDynamic() ? "<In Memory Module>" : "<Unknown>";
+  result.set(vm::makeString(thread, file.empty() ? placeholder : file));
 }
 
 void getModuleType(Thread& thread, QCallModule handle, ObjectHandleOnStack result) {
@@ -71,9 +72,12 @@ void getModuleType(Thread& thread, QCallModule handle, ObjectHandleOnStack resul
                         }));
 
   Type& type = system.coreType("System.Reflection", "ReflectionTypeLoadException");
-  const std::array parameters = {&element.vectorType(), &exception.vectorType()};
+  Type& string = system.core(types::CoreType::String);
+  types::Method& constructor =
+      vm::methodNamed(type, ".ctor", {&element.vectorType(), &exception.vectorType(), &string});
+  const vm::Root message(thread, vm::makeString(thread, "Unable to load one or more of the requested types."));
   const vm::Root object(thread, vm::allocateObject(thread, type));
-  vm::call(thread, requireMethod(type, ".ctor", parameters), object, loaded, causes);
+  vm::call(thread, constructor, object, loaded, causes, message);
   vm::throwManaged(thread, object);
 }
 

@@ -18,11 +18,6 @@ using types::Type;
 // A mark lies a few frames up, and only reflection's frames come between it and the callers that it asks for.
 constexpr size_t kMaxCrawledFrames = 64;
 
-Method& requireFound(Method* method, Type& owner, std::string_view name) {
-  if (method == nullptr) fail(ErrorKind::MissingMethod, "The class library lacks {}::{}.", owner.displayName(), name);
-  return *method;
-}
-
 bool invokesForOthers(Method& method) {
   static constexpr std::array<std::string_view, 15> kInvokers = {
       "Activator",         "ActivatorCache",      "ConstructorInfo",     "ConstructorInvoker",     "Delegate",
@@ -36,16 +31,8 @@ bool invokesForOthers(Method& method) {
 
 }  // namespace
 
-Method& requireMethod(Type& owner, std::string_view name, size_t parameterCount) {
-  return requireFound(owner.findMethod(name, parameterCount), owner, name);
-}
-
-Method& requireMethod(Type& owner, std::string_view name, types::TypeList parameters) {
-  return requireFound(owner.findMethod(name, parameters), owner, name);
-}
-
 void throwFromResource(Thread& thread, std::string_view exception, std::string_view resource) {
-  Method& lookUp = requireMethod(thread.types().coreType("System", "SR"), "GetResourceString", 1);
+  Method& lookUp = vm::methodNamed(thread.types().coreType("System", "SR"), "GetResourceString", 1);
   auto* text = vm::call<gc::Object*>(thread, lookUp, vm::makeString(thread, resource));
   const std::string message = text != nullptr ? vm::StringView(text).utf8() : std::string(resource);
   const size_t dot = exception.rfind('.');

@@ -14,6 +14,7 @@
 #include "runtime/types/type_system.h"
 #include "runtime/vm/calls.h"
 #include "runtime/vm/compiler_interface.h"
+#include "runtime/vm/core_members.h"
 #include "runtime/vm/exceptions.h"
 #include "runtime/vm/lifetimes.h"
 #include "runtime/vm/mirrors.h"
@@ -27,9 +28,9 @@ namespace cilbridge::corelib {
 
 using vm::Thread;
 
-// Throws if CoreLib lacks the method.
-types::Method& requireMethod(types::Type& owner, std::string_view name, size_t parameterCount);
-types::Method& requireMethod(types::Type& owner, std::string_view name, types::TypeList parameters);
+inline types::Method& requireMethod(types::Type& owner, std::string_view name, size_t parameterCount) {
+  return vm::methodNamed(owner, name, parameterCount);
+}
 
 // Throws a CoreLib exception, named with its namespace, whose message is one of CoreLib's own resource strings.
 [[noreturn]] void throwFromResource(Thread& thread, std::string_view exception, std::string_view resource);

@@ -109,7 +109,7 @@ Bool namesEqualIgnoringCase(Thread& thread, const char* left, const char* right,
   if (std::all_of(first.begin(), first.end(), isAscii)) return toBool(equalsIgnoringCase(first, second));
 
   constexpr int32_t kOrdinalIgnoreCase = 5;
-  Method& equals = requireMethod(thread.types().core(types::CoreType::String), "Equals", 3);
+  Method& equals = vm::methodNamed(thread.types().core(types::CoreType::String), "Equals", 3);
   const vm::Root firstString(thread, vm::makeString(thread, first));
   const vm::Root secondString(thread, vm::makeString(thread, second));
   return toBool(vm::call<bool>(thread, equals, firstString, secondString, kOrdinalIgnoreCase));

@@ -32,7 +32,7 @@ constexpr std::array kUnbound = {
     // newobj calls the managed String.Ctor in their place.
     "System.String::.ctor",
     // Reached only under a trace session or hot reload, which never start.
-    "AssemblyNative_Trace*", "AssemblyNative_ApplyUpdate", "RuntimeFieldHandle_GetEnCFieldAddr",
+    "AssemblyNative_Trace*", "RuntimeFieldHandle_GetEnCFieldAddr",
     // Not supported: cancelling the obsolete ControlledExecution.Run aborts a thread.
     "ThreadNative_Abort", "ThreadNative_ResetAbort",
     // Not supported: WinUI's IReferenceTracker, which is refused before these are reached.
