@@ -5,12 +5,11 @@
 #include "interop/checker/comparison.h"
 #include "interop/checker/debug_info.h"
 #include "interop/checker/declared_shapes.h"
+#include "interop/checker/platforms.h"
 #include "interop/checker/unpacked_assembly.h"
 #include "interop/ffi/ffi.h"
 #include "interop/ffi/loading/import_search.h"
 #include "interop/ffi/loading/near_names.h"
-#include "metadata/custom_attribute.h"
-#include "metadata/text.h"
 #include "runtime/vm/runtime.h"
 
 namespace cilbridge::checker {
@@ -24,25 +23,6 @@ std::string writtenNameOf(types::Method& import) {
   const size_t end = name.find(">g____PInvoke|");
   if (!name.starts_with('<') || end == std::string_view::npos) return import.displayName();
   return fmt::format("{}::{}", import.owner().displayName(), name.substr(1, end - 1));
-}
-
-// Whether it has [SupportedOSPlatform] attributes, and none is for Linux.
-bool isMarkedForOtherSystems(const metadata::Image& image, Token parent) {
-  constexpr metadata::TypeName kSupported{"System.Runtime.Versioning", "SupportedOSPlatformAttribute"};
-  bool isMarked = false;
-  for (const Token attribute : image.customAttributesOf(parent)) {
-    if (metadata::attributeTypeName(image, attribute) != kSupported) continue;
-    const metadata::AttributeArguments arguments = metadata::readAttributeArguments(image, attribute);
-    if (arguments.fixed.empty() || toLowerAscii(arguments.fixed.front().text).starts_with("linux")) return false;
-    isMarked = true;
-  }
-  return isMarked;
-}
-
-bool isForOtherSystems(types::Method& import) {
-  const metadata::Image& image = import.module()->image();
-  return isMarkedForOtherSystems(image, import.token()) || isMarkedForOtherSystems(image, import.owner().token()) ||
-         isMarkedForOtherSystems(image, {metadata::Table::Assembly, 1});
 }
 
 bool setsImportResolver(const metadata::Image& image) {
@@ -70,9 +50,11 @@ class AssemblyCheck final : types::BindingHooks {
     types::Assembly& assembly = subject_.assembly().isFramework()
                                     ? context.bind(metadata::AssemblyName::ofAssembly(image))
                                     : context.loadFile(runtime_.resolver().applicationPath());
+    const PlatformMarks platforms(image);
     for (const Token row : image.rows(metadata::Table::ImplMap)) {
       types::Method& import = assembly.manifestModule().resolveMethod(image.implMap(row).memberForwarded);
-      if (ffi::importsFromLibrary(scope_.thread(), import) && !isForOtherSystems(import)) checkImport(import);
+      if (ffi::importsFromLibrary(scope_.thread(), import) && !platforms.excludesLinux(import.token()))
+        checkImport(import);
     }
   }
 

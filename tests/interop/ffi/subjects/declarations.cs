@@ -24,6 +24,14 @@ static unsafe partial class Right
     [DllImport("declarations")] static extern int format(string pattern, __arglist);
     [LibraryImport("declarations")] private static partial double scale(double value);
     [DllImport("kernel32.dll"), SupportedOSPlatform("windows")] static extern uint GetTickCount();
+    [LibraryImport("kernel32.dll", SetLastError = true), SupportedOSPlatform("windows")] private static partial int CloseHandle(nint handle);
+    [DllImport("libSystem.dylib"), UnsupportedOSPlatform("linux")] static extern int kqueue();
+
+    [SupportedOSPlatform("windows")]
+    static class Registry
+    {
+        static class Native { [DllImport("advapi32.dll")] static extern int RegCloseKey(nint key); }
+    }
 
     static void Main() => Environment.FailFast("the checker must not run this");
 }
