@@ -8,6 +8,7 @@
 #include "corelib/emit/builders.h"
 #include "corelib/emit/signature_import.h"
 #include "metadata/attributes.h"
+#include "metadata/compressed.h"
 #include "metadata/custom_attribute.h"
 #include "metadata/error.h"
 #include "metadata/marshal_descriptor.h"
@@ -115,7 +116,7 @@ void applyFieldOffset(const AttributeUse& use) { use.tables.put(Table::FieldLayo
 std::vector<uint8_t> marshalDescriptorFor(const AttributeUse& use) {
   std::vector<uint8_t> bytes;
   const auto addNumber = [&](std::optional<uint32_t> number) {
-    if (number) appendCompressed(bytes, *number);
+    if (number) metadata::appendCompressed(bytes, *number);
   };
   const auto addText = [&](std::string_view text) {
     addNumber(text.size());

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "metadata/compressed.h"
 #include "metadata/growing_tables.h"
 #include "metadata/image.h"
 
@@ -80,7 +81,7 @@ class SignatureImport {
     const Token imported = importType(reader_.readTypeToken(), depth);
     uncopied_ = reader_.rest();
     const auto tag = std::find(kTables.begin(), kTables.end(), imported.table()) - kTables.begin();
-    appendCompressed(bytes_, imported.row() << kTagBits | static_cast<uint32_t>(tag));
+    metadata::appendCompressed(bytes_, imported.row() << kTagBits | static_cast<uint32_t>(tag));
   }
 
   Token importType(Token type, uint32_t depth) {
@@ -111,21 +112,6 @@ class SignatureImport {
 };
 
 }  // namespace
-
-void appendCompressed(std::vector<uint8_t>& bytes, uint32_t value) {
-  constexpr uint32_t kMaxInTwoBytes = 0x3FFF;
-  constexpr uint32_t kTwoByteTag = 0x8000;
-  constexpr uint32_t kFourByteTag = 0xC0000000;
-  uint32_t size = 1;
-  if (value > kMaxInTwoBytes) {
-    size = sizeof(uint32_t);
-    value |= kFourByteTag;
-  } else if (value > INT8_MAX) {
-    size = sizeof(uint16_t);
-    value |= kTwoByteTag;
-  }
-  while (size-- > 0) bytes.push_back(static_cast<uint8_t>(value >> size * UINT8_WIDTH));
-}
 
 Token scopeOf(types::Module& target, types::Assembly& assembly) {
   return &assembly == &target.assembly() ? Token(Table::Module, 1) : target.referTo(assembly);

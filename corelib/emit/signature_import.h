@@ -8,9 +8,6 @@
 
 namespace cilbridge::corelib {
 
-// ECMA-335 II.23.2.
-void appendCompressed(std::vector<uint8_t>& bytes, uint32_t value);
-
 // The resolution scope by which the dynamic module `target` names the top-level types of `assembly`.
 metadata::Token scopeOf(types::Module& target, types::Assembly& assembly);
 

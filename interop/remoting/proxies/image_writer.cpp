@@ -7,6 +7,7 @@
 #include <random>
 
 #include "metadata/attributes.h"
+#include "metadata/compressed.h"
 #include "metadata/error.h"
 
 namespace cilbridge::remoting {
@@ -127,19 +128,6 @@ static_assert(sizeof(CliHeader) == 72 && sizeof(OptionalHeader) == 224 && sizeof
 
 }  // namespace
 
-void appendCompressed(Bytes& out, uint32_t value) {
-  constexpr uint32_t kTwoByteEnd = 0x4000;
-  constexpr uint32_t kTwoByteTag = 0x8000;
-  constexpr uint32_t kFourByteTag = 0xC0000000;
-  if (value <= INT8_MAX) {
-    out.push_back(static_cast<uint8_t>(value));
-  } else if (value < kTwoByteEnd) {
-    append(out, __builtin_bswap16(static_cast<uint16_t>(value | kTwoByteTag)));
-  } else {
-    append(out, __builtin_bswap32(value | kFourByteTag));
-  }
-}
-
 ImageWriter::ImageWriter(std::string_view assemblyName) {
   const Column name = string(assemblyName);
   addRow(Table::Module, {u16(0), name, u32(1), u32(0), u32(0)});
@@ -162,7 +150,7 @@ ImageWriter::Column ImageWriter::string(std::string_view text) {
 ImageWriter::Column ImageWriter::blob(std::span<const uint8_t> bytes) {
   if (bytes.empty()) return u32(0);
   const Column index = u32(blobs_.size());
-  appendCompressed(blobs_, bytes.size());
+  metadata::appendCompressed(blobs_, bytes.size());
   blobs_.insert(blobs_.end(), bytes.begin(), bytes.end());
   return index;
 }

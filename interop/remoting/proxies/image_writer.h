@@ -12,8 +12,6 @@ namespace cilbridge::remoting {
 
 using Bytes = std::vector<uint8_t>;
 
-void appendCompressed(Bytes& out, uint32_t value);  // ECMA-335 II.23.2
-
 // Writes a small assembly that has metadata and no IL. Its table indexes are all two bytes wide, and its heap indexes
 // four, so that a row is complete when it is added.
 class ImageWriter {

@@ -1,6 +1,7 @@
 #include "interop/remoting/proxies/type_references.h"
 
 #include "metadata/assembly_name.h"
+#include "metadata/compressed.h"
 #include "metadata/image.h"
 #include "metadata/signature.h"
 #include "runtime/types/type_system.h"
@@ -14,7 +15,9 @@ using metadata::Token;
 
 void appendElement(Bytes& out, ElementType element) { out.push_back(static_cast<uint8_t>(element)); }
 
-void appendToken(Bytes& out, Token token) { appendCompressed(out, TypeReferences::typeDefOrRef(token).value); }
+void appendToken(Bytes& out, Token token) {
+  metadata::appendCompressed(out, TypeReferences::typeDefOrRef(token).value);
+}
 
 // ECMA-335 II.23.2.16: these must be written as their element type alone.
 std::optional<ElementType> shortFormOf(types::Type& type) {
@@ -158,7 +161,7 @@ void TypeReferences::appendType(Bytes& out, types::Type& closedType) {
   if (!arguments.empty()) appendElement(out, ElementType::GenericInst);
   appendElement(out, closedType.isValueType() ? ElementType::ValueType : ElementType::Class);
   appendToken(out, typeRefOf(closedType.definition()));
-  if (!arguments.empty()) appendCompressed(out, arguments.size());
+  if (!arguments.empty()) metadata::appendCompressed(out, arguments.size());
   for (types::Type* argument : arguments) appendType(out, *argument);
 }
 
