@@ -43,7 +43,7 @@ function(cilbridge_assembly file)
 endfunction()
 
 set(cilbridge_dll "${PROJECT_BINARY_DIR}/lib/Cilbridge.dll")
-file(GLOB managed_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/interop/remoting/managed/*.cs")
+file(GLOB_RECURSE managed_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/interop/remoting/managed/*.cs")
 # Its entry point is the child process of Isolation.Process.
 cilbridge_assembly("${cilbridge_dll}" SOURCES ${managed_sources} OPTIONS -target:exe DOCUMENTED)
 add_custom_target(managed ALL DEPENDS "${cilbridge_dll}")
