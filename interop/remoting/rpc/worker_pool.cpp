@@ -1,44 +1,47 @@
 #include "interop/remoting/rpc/worker_pool.h"
 
 #include <system_error>
+#include <utility>
 
 namespace cilbridge::rpc {
 
 void WorkerPool::post(Task task) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   if (isStopping_) return;
   tasks_.push_back(std::move(task));
-  if (tasks_.size() > idle_ && threads_.size() < maxThreads_) addThread();
-  wake_.notify_one();
+  if (!idle_.empty()) {
+    idle_.back()->wake.notify_one();
+    idle_.pop_back();
+  } else if (workers_.size() < maxThreads_) {
+    addWorker();
+  }
 }
 
-void WorkerPool::addThread() {
+void WorkerPool::addWorker() {
+  const auto worker = workers_.emplace(workers_.end());
   try {
-    threads_.emplace_back([this] { work(); });
+    worker->thread = std::thread([this, worker] { work(worker); });
   } catch (const std::system_error&) {
     // The system's cap is lower than ours: the task queues for a thread that exists.
-    if (threads_.empty()) throw;
+    workers_.erase(worker);
+    if (workers_.empty()) throw;
   }
 }
 
 void WorkerPool::join() {
-  std::vector<std::thread> threads;
-  {
-    const std::lock_guard lock(mutex_);
-    isStopping_ = true;
-    threads.swap(threads_);
+  Lock lock(mutex_);
+  isStopping_ = true;  // from now on no worker joins the list or leaves it
+  for (Worker* worker : idle_) worker->wake.notify_one();
+  lock.unlock();
+  for (Worker& worker : workers_) {
+    if (worker.thread.joinable()) worker.thread.join();
   }
-  wake_.notify_all();
-  for (std::thread& thread : threads) thread.join();
+  if (retired_.joinable()) retired_.join();
 }
 
-void WorkerPool::work() {
-  std::unique_lock lock(mutex_);
-  for (;;) {
-    ++idle_;
-    wake_.wait(lock, [this] { return isStopping_ || !tasks_.empty(); });
-    --idle_;
-    if (isStopping_) return;
+void WorkerPool::work(std::list<Worker>::iterator self) {
+  Lock lock(mutex_);
+  while (awaitTask(lock, *self)) {
     Task task = std::move(tasks_.front());
     tasks_.pop_front();
     lock.unlock();
@@ -47,6 +50,22 @@ void WorkerPool::work() {
     if (afterTask_) afterTask_();
     lock.lock();
   }
+  if (isStopping_) return;
+  std::thread earlier = std::exchange(retired_, std::move(self->thread));
+  workers_.erase(self);
+  lock.unlock();
+  if (earlier.joinable()) earlier.join();
+}
+
+// False if the worker is to end.
+bool WorkerPool::awaitTask(Lock& lock, Worker& self) {
+  while (tasks_.empty() && !isStopping_) {
+    idle_.push_back(&self);
+    const bool isLate = self.wake.wait_for(lock, idleLife_) == std::cv_status::timeout;
+    std::erase(idle_, &self);
+    if (isLate && tasks_.empty() && workers_.size() > 1) return false;
+  }
+  return !isStopping_;
 }
 
 }  // namespace cilbridge::rpc
