@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "interop/remoting/rpc/client.h"
 #include "interop/remoting/rpc/connection.h"
 
 namespace cilbridge::rpc {
@@ -40,6 +41,6 @@ Received Import::await(const Asked& asked) { return connection_->await(*asked.qu
 
 void Import::cancel(uint64_t handle) { connection_->cancel(handle); }
 
-void Import::disconnect() { connection_->close(Failure(FailureKind::Disconnected, "the client has disconnected")); }
+void Import::disconnect() { rpc::disconnect(connection_); }
 
 }  // namespace cilbridge::rpc

@@ -48,7 +48,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void closeWhenUnused();  // once neither side holds an object of the other's
   void refuseNewCalls();
   bool drain(Clock::time_point deadline);  // waits for running calls and sends their replies; false if some still run
-  void setIncomingLimit(size_t bytes) { stream_.setIncomingLimit(bytes); }
+  void setTrusted(bool isTrusted) { stream_.setTrusted(isTrusted); }
 
   std::shared_ptr<Import> importBootstrap();  // waits; throws Failure
 

@@ -12,6 +12,7 @@ inline constexpr Clock::time_point kNoDeadline = Clock::time_point::max();
 struct Limits {
   size_t messageBytes = size_t{64} << 20;  // Cap'n Proto's default too, so stock peers can read what we send
   size_t untrustedMessageBytes = 16384;    // until the peer has shown its token
+  size_t untrustedBytes = 262144;          // all of its messages until then, which bounds the replies kept for it
   size_t segments = 512;
   size_t callsInFlight = 16384;  // each way; more fail as Overloaded
   size_t threads = 256;          // that its calls occupy; a callback on a waiting thread takes none

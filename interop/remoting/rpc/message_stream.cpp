@@ -61,7 +61,6 @@ MessageStream::MessageStream(Socket socket, const Limits& limits, std::unique_pt
     : socket_(std::move(socket)),
       tls_(std::move(tls)),
       limits_(limits),
-      incomingLimit_(limits.messageBytes),
       buffer_(std::max(kReadBufferBytes, tableBytes(limits.segments))) {}
 
 std::shared_ptr<Message> MessageStream::read(Clock::time_point deadline) {
@@ -105,13 +104,20 @@ std::optional<size_t> MessageStream::nextMessageBytes() const {
   size_t bytes = tableBytes(segments);
   if (bufferedBytes() < bytes) return std::nullopt;
   for (size_t i = 1; i <= segments; ++i) bytes += tableEntry(i) * kWordBytes;
-  if (const size_t limit = incomingLimit_; bytes > limit) {
+  const size_t limit = isTrusted_ ? limits_.messageBytes : limits_.untrustedMessageBytes;
+  if (bytes > limit) {
     throw Failure(FailureKind::Failed, fmt::format("a message of {} bytes is over the limit of {}", bytes, limit));
   }
   return bytes;
 }
 
 void MessageStream::startMessage(size_t bytes) {
+  if (!isTrusted_) {
+    untrustedBytes_ += bytes;
+    if (untrustedBytes_ > limits_.untrustedBytes) {
+      throw Failure(FailureKind::Failed, fmt::format("no token came in the first {} bytes", limits_.untrustedBytes));
+    }
+  }
   message_ = kj::heapArray<capnp::word>(bytes / kWordBytes);
   filled_ = std::min(bytes, bufferedBytes());
   std::memcpy(message_.asBytes().begin(), &buffer_[begin_], filled_);

@@ -35,7 +35,7 @@ class MessageStream {
   MessageStream(Socket socket, const Limits& limits, std::unique_ptr<TlsSession> tls = nullptr);
 
   const Socket& socket() const { return socket_; }
-  void setIncomingLimit(size_t bytes) { incomingLimit_ = bytes; }
+  void setTrusted(bool isTrusted) { isTrusted_ = isTrusted; }  // see Limits
 
   // Null if the deadline came first; what has arrived by then is kept.
   std::shared_ptr<Message> read(Clock::time_point deadline);
@@ -73,7 +73,8 @@ class MessageStream {
   Socket socket_;
   std::unique_ptr<TlsSession> tls_;
   Limits limits_;
-  std::atomic<size_t> incomingLimit_;
+  std::atomic<bool> isTrusted_ = true;
+  size_t untrustedBytes_ = 0;
 
   std::vector<std::byte> buffer_;
   size_t begin_ = 0;

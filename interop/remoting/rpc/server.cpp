@@ -110,7 +110,7 @@ class Server::Acceptor : public std::enable_shared_from_this<Acceptor> {
   }
 
   void distrust(const std::shared_ptr<Connection>& connection, const std::shared_ptr<Gate>& gate) {
-    connection->setIncomingLimit(limits_.untrustedMessageBytes);
+    connection->setTrusted(false);
     reactor_.after(limits_.handshake, [weakConnection = std::weak_ptr(connection), weakGate = std::weak_ptr(gate)] {
       const auto waiting = weakConnection.lock();
       const auto entrance = weakGate.lock();

@@ -29,10 +29,10 @@ using Transport = Address::Transport;
 // A reply that comes this soon costs one system call. After that, poll does the waiting.
 constexpr std::chrono::milliseconds kBlockingReceive{2};
 constexpr int kSendBufferBytes = 1 << 20;  // the system may grant less
-// A host that has vanished is noticed after 10 + 3 * 5 seconds.
+// A host that has vanished is given up when it has acknowledged neither data nor the probes of an idle connection.
+constexpr int kSilenceMilliseconds = 25'000;
 constexpr int kKeepAliveIdleSeconds = 10;
 constexpr int kKeepAliveIntervalSeconds = 5;
-constexpr int kKeepAliveProbes = 3;
 constexpr int kFirstInheritedDescriptor = 3;  // sd_listen_fds(3)
 
 std::string errorText(int error) { return std::generic_category().message(error); }
@@ -71,7 +71,7 @@ Socket tuned(Socket socket, Transport transport) {
   setOption(socket, SOL_SOCKET, SO_KEEPALIVE, 1);
   setOption(socket, IPPROTO_TCP, TCP_KEEPIDLE, kKeepAliveIdleSeconds);
   setOption(socket, IPPROTO_TCP, TCP_KEEPINTVL, kKeepAliveIntervalSeconds);
-  setOption(socket, IPPROTO_TCP, TCP_KEEPCNT, kKeepAliveProbes);
+  setOption(socket, IPPROTO_TCP, TCP_USER_TIMEOUT, kSilenceMilliseconds);
   return socket;
 }
 

@@ -1,3 +1,5 @@
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
@@ -254,6 +256,53 @@ TEST_F(RpcTest, BeforeItsTokenAPeerReachesNothingAndCannotStay) {
   peer.send([](auto m) { m.initFinish().setReleaseResultCaps(true); });
   EXPECT_THAT(peer.abortReason(), HasSubstr("no token came in time"));
   EXPECT_EQ(service->calls, 0);
+}
+
+TEST_F(RpcTest, BeforeItsTokenAPeerMaySendOnlySoMuch) {
+  address = Address::parse("tcp://127.0.0.1:0");
+  credentials.token = "sesame";
+  serve({.untrustedBytes = 400});
+  RawPeer peer(address);
+  int echoes = -1;
+  do {
+    peer.send([](auto m) { m.initJoin(); });  // 56 bytes
+  } while (++echoes < 100 && peer.receive().isUnimplemented());
+  EXPECT_EQ(echoes, 7);
+  EXPECT_EQ(callWith(connectClient(), kDouble, std::string(400, 'x')).size(), 800);
+}
+
+// Keep-alive probes are sent only while nothing waits to be acknowledged.
+TEST(Socket, GivesUpOnDataThatIsNotAcknowledged) {
+  const Listener listener(Address::parse("tcp://127.0.0.1:0"));
+  const Socket socket = Socket::connect(listener.address(), Limits().handshake);
+  int milliseconds = 0;
+  socklen_t size = sizeof milliseconds;
+  ::getsockopt(socket.descriptor(), IPPROTO_TCP, TCP_USER_TIMEOUT, &milliseconds, &size);
+  EXPECT_EQ(milliseconds, 25'000);
+}
+
+TEST(WorkerPool, AllButOneIdleWorkerEndUnderATrickleOfTasks) {
+  constexpr int kThreads = 8;
+  std::atomic<int> alive = 0;
+  std::latch allBusy(kThreads + 1);
+  WorkerPool pool({}, kThreads, std::chrono::milliseconds(30));
+  for (int i = 0; i < kThreads; ++i) {
+    pool.post([&] {
+      ++alive;
+      thread_local const std::shared_ptr<void> untilExit(nullptr, [&](void* /*none*/) { --alive; });
+      allBusy.arrive_and_wait();
+    });
+  }
+  allBusy.arrive_and_wait();
+  for (int round = 0; round < 10'000 && alive > 1; ++round) {
+    pool.post([] {});
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  }
+  EXPECT_LE(alive, 1);
+  std::promise<void> hasRun;
+  pool.post([&] { hasRun.set_value(); });
+  hasRun.get_future().wait();
+  pool.join();
 }
 
 TEST_F(RpcTest, AReleasedCapabilityIsGone) {
