@@ -103,8 +103,8 @@ Description parseDescription(std::string_view json) {
 std::string signatureOf(const MethodDescription& method) {
   std::string head = fmt::format("{}({})", method.name, declarationsOf(method.parameters));
   if (method.results.empty()) return head;
-  const bool isPlain = method.results.size() == 1 && method.results[0].name == "result";
-  return head + " -> " + (isPlain ? shortNameOf(method.results[0].type) : "(" + declarationsOf(method.results) + ")");
+  if (method.hasOutputs()) return fmt::format("{} -> ({})", head, declarationsOf(method.results));
+  return fmt::format("{} -> {}", head, shortNameOf(method.results[0].type));
 }
 
 std::string shortNameOf(std::string_view typeName) {

@@ -16,7 +16,13 @@ struct FieldDescription {
   std::string type;
 };
 
+// What a method returns goes by this name, and comes before its ref and out parameters.
+inline constexpr std::string_view kResultName = "result";
+
 struct MethodDescription {
+  // Whether its results are more than what it returns.
+  bool hasOutputs() const { return !results.empty() && (results.size() > 1 || results[0].name != kResultName); }
+
   std::string owner;
   std::string name;
   uint64_t id = 0;

@@ -28,6 +28,7 @@ internal sealed class Fault
 internal static class Faults
 {
     private const int MaxExceptions = 256; // and one more that stands for the rest
+    private const int MaxVisits = 1 << 16;
     private const BindingFlags OwnFields = BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic | BindingFlags.DeclaredOnly;
 
     // As in rpc/failure.h.
@@ -48,7 +49,7 @@ internal static class Faults
     public static Exception Rebuild(Kind kind, string message, byte[]? detail, nint contracts)
     {
         if (TryRead(detail, typeof(List<Fault>)) is List<Fault> { Count: > 0 and <= MaxExceptions + 1 } faults
-            && faults.TrueForAll(fault => fault?.Message is not null))
+            && faults.TrueForAll(fault => fault?.Message is not null) && !SharesTooMuch(faults))
         {
             var exceptions = new Exception?[faults.Count];
             for (int i = faults.Count - 1; i >= 0; i--)
@@ -64,6 +65,25 @@ internal static class Faults
             Kind.Cancelled => new OperationCanceledException(message),
             _ => new RemoteException(message),
         };
+    }
+
+    // Message and ToString visit an exception once for each way to it, and those can double at each level.
+    private static bool SharesTooMuch(List<Fault> faults)
+    {
+        long[] visits = new long[faults.Count];
+        long VisitsOf(int index) => (uint)index < visits.Length ? visits[index] : 0;
+
+        for (int i = faults.Count - 1; i >= 0; i--)
+        {
+            List<int> inner = [];
+            foreach (var field in faults[i].Fields ?? []) inner.AddRange(field.Exceptions ?? []);
+            if (!inner.Contains(faults[i].Inner)) inner.Add(faults[i].Inner);
+            long sum = 1;
+            foreach (int index in inner) sum += VisitsOf(index);
+            if (sum > MaxVisits) return true;
+            visits[i] = sum;
+        }
+        return false;
     }
 
     private static int Refer(List<Exception> exceptions, int first, Exception? other)

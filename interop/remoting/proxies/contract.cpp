@@ -65,8 +65,8 @@ class Planner {
   }
 
  private:
-  void add(Row& row, std::string name, types::Type& type, size_t index) {
-    row.add(std::move(name), type, index);
+  void add(Row& row, std::string_view name, types::Type& type, size_t index) {
+    row.add(std::string(name), type, index);
     const Shape& shape = row.members().back().shape(thread_);
     if (shape.kind == Kind::Refused) plan_.obstacle = shape.name + " is " + shape.refusal;
   }
@@ -76,11 +76,11 @@ class Planner {
     plan_.values.back() = &type;
     const bool isValueTask = isFrameworkType(type, kTasks, "ValueTask") || isFrameworkType(type, kTasks, "ValueTask`1");
     if (!isValueTask && !isFrameworkType(type, kTasks, "Task") && !isFrameworkType(type, kTasks, "Task`1")) {
-      return add(plan_.results, "result", type, plan_.resultIndex());
+      return add(plan_.results, kResultName, type, plan_.resultIndex());
     }
     const bool hasResult = !type.typeArguments().empty();
     const std::array result{hasResult ? type.typeArguments()[0] : &thread_.types().core(types::CoreType::Object)};
-    if (hasResult) add(plan_.results, "result", *result[0], 0);
+    if (hasResult) add(plan_.results, kResultName, *result[0], 0);
     types::Type& helper = libraryType(thread_, "Async`1", result);
     types::Type& pending = libraryType(thread_, "PendingCall`1", result);
     plan_.async = {
@@ -106,7 +106,8 @@ class Planner {
     const auto row = parameterRowOf(method_, index);
     const std::string name = row && !row->name.empty() ? std::string(row->name) : fmt::format("argument{}", index);
     if (direction != Direction::Out) add(plan_.parameters, name, type, index);
-    if (direction != Direction::In) add(plan_.results, name, type, index);
+    const bool isTaken = name == kResultName && plan_.values.back() != nullptr;  // as in TryParse(text, out result)
+    if (direction != Direction::In) add(plan_.results, isTaken ? name + "2" : name, type, index);
     if (direction != Direction::In && plan_.async) plan_.obstacle = "it has a ref or out parameter, and returns a task";
   }
 
@@ -217,11 +218,6 @@ std::vector<types::Type*> servedContractsOf(types::Type& type) {
 
 types::Type& wireContractOf(vm::Thread& thread, types::Type& type) {
   return isStream(type) ? libraryType(thread, "IRemoteStream`1", type.typeArguments()) : type;
-}
-
-bool isPublic(const types::Method& method) {
-  using metadata::MethodAttributes;
-  return (method.attributes() & MethodAttributes::kMemberAccessMask) == MethodAttributes::kPublic;
 }
 
 bool isPublic(types::Type& type) {

@@ -71,7 +71,6 @@ std::vector<types::Type*> servedContractsOf(types::Type& type);
 types::Type& wireContractOf(vm::Thread& thread, types::Type& type);
 
 bool isPublic(types::Type& type);  // code in any assembly can name it
-bool isPublic(const types::Method& method);
 
 // The type if it is an interface, and all that it implements or inherits.
 std::vector<types::Type*> interfacesOf(types::Type& type);

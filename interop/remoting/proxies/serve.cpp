@@ -8,7 +8,6 @@
 #include "interop/remoting/proxies/remoting.h"
 #include "interop/remoting/serialization/library.h"
 #include "metadata/assembly_name.h"
-#include "metadata/attributes.h"
 #include "metadata/error.h"
 #include "runtime/vm/calls.h"
 #include "runtime/vm/dispatch.h"
@@ -28,14 +27,12 @@ types::Type& findNamedType(types::Assembly& library, const std::string& typeName
 }
 
 types::Method& findServiceConstructor(types::Assembly& library, const std::string& typeName) {
-  using metadata::MethodAttributes;
   types::Type* type = &findNamedType(library, typeName);
   if (type->kind() != types::TypeKind::Class || type->isAbstract() || type->containsGenericParameters()) {
     fail(ErrorKind::Usage, "{} cannot be served: it must be a class that is neither abstract nor generic", typeName);
   }
   types::Method* constructor = type->defaultConstructor();
-  if (constructor == nullptr ||
-      (constructor->attributes() & MethodAttributes::kMemberAccessMask) != MethodAttributes::kPublic) {
+  if (constructor == nullptr || !isPublic(*constructor)) {
     fail(ErrorKind::Usage, "{} cannot be served: it has no public constructor without parameters", typeName);
   }
   return *constructor;

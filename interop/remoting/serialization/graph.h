@@ -35,9 +35,6 @@ class References {
   virtual gc::Object* receive(vm::Thread& thread, uint32_t index, types::Type& contract) = 0;
 };
 
-// Throws DataError for a longer chain of inner exceptions than a graph may hold.
-void checkInnerExceptions(gc::Object* exception);
-
 encoding::Words writeGraph(vm::Thread& thread, const Row& row, void* const* values, size_t maxBytes,
                            References* references = nullptr, encoding::Words room = {});
 

@@ -1,8 +1,11 @@
+#include <algorithm>
 #include <cstring>
 
 #include "interop/remoting/encoding/wtf8.h"
 #include "interop/remoting/serialization/graph.h"
+#include "interop/remoting/serialization/nesting_check.h"
 #include "interop/remoting/serialization/object_list.h"
+#include "interop/remoting/serialization/reference_order.h"
 #include "interop/remoting/serialization/type_table.h"
 #include "runtime/types/assignability.h"
 #include "runtime/types/type_system.h"
@@ -23,7 +26,6 @@ using encoding::Target;
 // that are read and the bytes that are allocated.
 constexpr uint64_t kAllocatedPerInputByte = 32;
 constexpr uint64_t kAllocationSlack = uint64_t{1} << 20;
-constexpr uint32_t kMaxExceptionChain = 256;
 
 // The number of the object that each word of the input has become.
 class ObjectsByWord {
@@ -47,7 +49,7 @@ class ObjectsByWord {
 };
 
 // An object is allocated when it is first met, and filled in when its turn comes. Collections are built after that,
-// the innermost first, since they hash and compare their items.
+// each after those that it reaches, since they hash and compare their items.
 class GraphReader {
  public:
   GraphReader(vm::Thread& thread, const encoding::Decoder& in, Pointer table, TypePolicy& policy,
@@ -69,7 +71,8 @@ class GraphReader {
         thread_.poll();
       }
     }
-    for (const uint32_t exception : exceptions_) checkInnerExceptions(objects_[exception]);
+    for (const uint32_t exception : exceptions_) nesting_.checkException(objects_[exception]);
+    if (isShared_ && unfinished_.size() > 1) sortUnfinished();
     for (; !unfinished_.empty(); unfinished_.pop_back()) finish(unfinished_.back());
     for (size_t i = listeners_.size(); i-- > 0;)
       objects_.notify(*listeners_[i].shape, kOnDeserialized, listeners_[i].self);
@@ -137,7 +140,19 @@ class GraphReader {
     }
   }
 
-  void store(Place place, uint32_t number) { vm::storeReference(thread_, objects_.addressOf(place), objects_[number]); }
+  void store(Place place, uint32_t number) {
+    vm::storeReference(thread_, objects_.addressOf(place), objects_[number]);
+    link(place.holder, number);
+  }
+
+  void link(uint32_t holder, uint32_t number) {
+    if (number != 0) edges_.push_back({holder, number});
+  }
+
+  uint32_t meetAgain(uint32_t number) {
+    isShared_ = true;
+    return number;
+  }
 
   void readPointer(const Shape& declared, Pointer from, Place place) {
     if (declared.type->isReferenceType()) {
@@ -151,6 +166,7 @@ class GraphReader {
     } else if (declared.kind == Kind::Collection) {
       // It wraps its items, or they are scalars, so it need not wait for them.
       const uint32_t items = addArray(*declared.content.itemsType, in_.follow(from));
+      link(place.holder, items);
       auto* box = vm::call<gc::Object*>(thread_, *declared.content.build, nullptr, objects_[items], nullptr);
       vm::copyValue(thread_, *declared.type, objects_.addressOf(place), vm::dataOf(box));
     } else {
@@ -194,7 +210,7 @@ class GraphReader {
   }
 
   uint32_t readRecord(const Shape& declared, const Target& record) {
-    if (record.words() != 0 && known_[record.start] != 0) return known_[record.start];
+    if (record.words() != 0 && known_[record.start] != 0) return meetAgain(known_[record.start]);
     uint32_t typeNumber = 0;
     record.getField(kTypeNumberSlot, &typeNumber);
     const Binding binding = table_.forRecord(typeNumber, declared);
@@ -223,8 +239,8 @@ class GraphReader {
     if (list.kind != Target::Kind::List) refuse(*binding.shape);
     uint32_t unshared = 0;
     uint32_t& number = in_.hasIdentity(list) ? known_[list.start - (list.width == Width::Composite ? 1 : 0)] : unshared;
-    if (number != 0) return number;
     const Shape& shape = *binding.shape;
+    if (number != 0) return shape.kind == Kind::Text ? number : meetAgain(number);
     switch (shape.kind) {
       case Kind::Text: return number = addString(list);
       case Kind::Vector: return number = addArray(*shape.type, list);
@@ -237,6 +253,8 @@ class GraphReader {
                                 {number, 0},
                                 addArray(*shape.content.itemsType, list),
                                 readComparer(in_.follow(record.pointer(kExtraPointer)))};
+    link(number, collection.items);
+    link(number, collection.comparer);
     if (shape.content.listItems != nullptr) {
       vm::setReference(thread_, objects_[number], *shape.content.listItems, objects_[collection.items]);
       vm::fieldOf<uint32_t>(objects_[number], *shape.content.listSize) = list.count;
@@ -303,7 +321,16 @@ class GraphReader {
     return vm::allocateArray(thread_, type, lengths, lowerBounds);
   }
 
+  // The last is finished first. In a tree, the order in which they were met already has the innermost there.
+  void sortUnfinished() {
+    const std::vector<uint32_t> ranks = rankByReach(objects_.size(), edges_);
+    std::stable_sort(unfinished_.begin(), unfinished_.end(), [&](const Unfinished& first, const Unfinished& second) {
+      return ranks[first.self.holder] > ranks[second.self.holder];
+    });
+  }
+
   gc::Object* build(const Unfinished& step) {
+    nesting_.checkKeys(*step.shape, objects_[step.items]);
     try {
       return vm::call<gc::Object*>(thread_, *step.shape->content.build, objects_[step.self.holder],
                                    objects_[step.items], objects_[step.comparer]);
@@ -340,6 +367,9 @@ class GraphReader {
   uint64_t unreadWords_;
   uint64_t allowance_;
   bool isInComparer_ = false;
+  bool isShared_ = false;  // something other than a string has been met twice
+  Recycled<Edge> edges_{thread_};
+  NestingCheck nesting_{thread_};
   Recycled<Unfilled, 0> unfilled_{thread_};
   std::vector<Unfinished> unfinished_;
   std::vector<Unfinished> listeners_;
@@ -347,13 +377,6 @@ class GraphReader {
 };
 
 }  // namespace
-
-// The framework recurses through them with no check.
-void checkInnerExceptions(gc::Object* exception) {
-  for (uint32_t length = 0; exception != nullptr; exception = vm::getReference(exception, "_innerException")) {
-    if (++length > kMaxExceptionChain) failData("an exception and its inner ones are more than {}", kMaxExceptionChain);
-  }
-}
 
 void readGraph(vm::Thread& thread, const Row& row, void* const* values, const encoding::Decoder& decoder, Pointer root,
                TypePolicy& policy, References* references) {

@@ -6,6 +6,7 @@
 #include "interop/remoting/serialization/graph.h"
 #include "interop/remoting/serialization/identity_table.h"
 #include "interop/remoting/serialization/library.h"
+#include "interop/remoting/serialization/nesting_check.h"
 #include "interop/remoting/serialization/object_list.h"
 #include "interop/remoting/serialization/recycled.h"
 #include "interop/remoting/serialization/type_table.h"
@@ -129,7 +130,7 @@ class GraphWriter {
     const Shape& shape = *node.shape;
     if (shape.type->isArray())
       return writeElements(shape.element, objects_.elementsOf(current_), node.body, node.count);
-    if (shape.isException) checkInnerExceptions(objects_[current_]);
+    if (shape.isException) nesting_.checkException(objects_[current_]);
     if (!shape.type->isValueType()) return writeMembers(shape, {current_, 0}, node.body);
     trail_.push_back(node.innerMember);
     if (shape.kind == Kind::Scalar) {
@@ -199,8 +200,10 @@ class GraphWriter {
     uint32_t number = identities_.find(hash, objects_, object);
     if (number == 0) identities_.add(hash, number = addNode(object));
     if (audience_ != Audience::Runtime && declared.isList()) return writeList(from, declared, number);
-    if (audience_ != Audience::Runtime && declared.view.items != nullptr)
-      return writeItems(from, *declared.view.items, object);
+    if (audience_ != Audience::Runtime && declared.view.items != nullptr) {
+      writeItems(from, *declared.view.items, object);
+      return;
+    }
     types::Type& type = vm::typeOf(object);
     const Shape& actual = &type == declared.type ? declared : shapeOf(thread_, type);
     if (references_ != nullptr && writeCapability(from, declared, actual, number)) return;
@@ -281,12 +284,15 @@ class GraphWriter {
       return addElements(from, addNode(items),
                          std::min(vm::fieldOf<uint32_t>(object, *content.listSize), items->length()));
     }
-    writeItems(from, *content.items, object);
+    const uint32_t items = writeItems(from, *content.items, object);
+    nesting_.checkKeys(shape, objects_[items]);
   }
 
-  void writeItems(Position from, types::Method& takeApart, gc::Object* collection) {
-    auto* items = vm::call<gc::Object*>(thread_, takeApart, collection);
-    addElements(from, addNode(items), items->length());
+  // Returns the number of their array.
+  uint32_t writeItems(Position from, types::Method& takeApart, gc::Object* collection) {
+    const uint32_t items = addNode(vm::call<gc::Object*>(thread_, takeApart, collection));
+    addElements(from, items, objects_[items]->length());
+    return items;
   }
 
   void addElements(Position from, uint32_t array, uint32_t count) {
@@ -318,6 +324,7 @@ class GraphWriter {
   ObjectList objects_{thread_};
   Recycled<Node> nodes_{thread_};
   IdentityTable identities_{thread_};
+  NestingCheck nesting_{thread_};
   uint32_t current_ = 0;              // the object that is being filled in
   std::vector<const Member*> trail_;  // the way from there to the value at hand
   std::vector<const Shape*> types_;

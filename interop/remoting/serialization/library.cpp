@@ -1,6 +1,7 @@
 #include "interop/remoting/serialization/library.h"
 
 #include "metadata/assembly_name.h"
+#include "metadata/attributes.h"
 #include "metadata/error.h"
 #include "runtime/types/method.h"
 #include "runtime/types/type_system.h"
@@ -31,6 +32,11 @@ bool isFrameworkType(types::Type& type) { return type.module() != nullptr && typ
 
 bool isFrameworkType(types::Type& type, std::string_view nameSpace, std::string_view name) {
   return type.definition().name() == name && type.definition().nameSpace() == nameSpace && isFrameworkType(type);
+}
+
+bool isPublic(const types::Method& method) {
+  using metadata::MethodAttributes;
+  return (method.attributes() & MethodAttributes::kMemberAccessMask) == MethodAttributes::kPublic;
 }
 
 types::Type* findTypeByName(types::Assembly& assembly, std::string_view name) {

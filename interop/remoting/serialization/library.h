@@ -18,6 +18,7 @@ types::Method& libraryMethod(types::Type& type, std::string_view name);
 std::string definitionNameOf(types::Type& type);
 bool isFrameworkType(types::Type& type);
 bool isFrameworkType(types::Type& type, std::string_view nameSpace, std::string_view name);
+bool isPublic(const types::Method& method);
 
 // A type by its name as Type.ToString() writes it, "Ns.Outer+Inner". Null if there is none; it finds no instantiations.
 types::Type* findTypeByName(types::Assembly& assembly, std::string_view name);

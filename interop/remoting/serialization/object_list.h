@@ -22,8 +22,9 @@ class ObjectList final : vm::ScopedRoots {
 
   uint32_t add(gc::Object* object) {
     objects_.push_back(object);
-    return static_cast<uint32_t>(objects_.size());
+    return size();
   }
+  uint32_t size() const { return static_cast<uint32_t>(objects_.size()); }
   gc::Object* operator[](uint32_t number) const { return number == 0 ? nullptr : objects_[number - 1]; }
 
   std::byte* addressOf(Place place) const {

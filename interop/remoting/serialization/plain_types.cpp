@@ -111,12 +111,10 @@ constexpr auto kPlainTypes = std::to_array<PlainType>({
     {"System.Collections.Immutable.ImmutableSortedDictionary`2", "ImmutableSortedDictionaryContent`2", kImmutable},
 });
 
-constexpr PlainType kTuple{"System.ValueTuple"};
-
 }  // namespace
 
 const PlainType* findPlainType(std::string_view definitionName) {
-  if (definitionName.starts_with(kTuple.name) || definitionName.starts_with("System.Tuple`")) return &kTuple;
+  if (definitionName.starts_with(kTuples.name) || definitionName.starts_with("System.Tuple`")) return &kTuples;
   const auto* found = std::find_if(kPlainTypes.begin(), kPlainTypes.end(),
                                    [&](const PlainType& plain) { return plain.name == definitionName; });
   return found != kPlainTypes.end() ? found : nullptr;

@@ -103,6 +103,7 @@ class ShapeMaker {
       return refuse("derived from " + base->displayName() + ", a framework type that is not plain data");
     }
     shape_.isValid = plain->isValid;
+    shape_.isTuple = plain == &kTuples;
     if (plain->content.empty()) return byFields;
     findContent(*base, plain->content);
     return Kind::Collection;

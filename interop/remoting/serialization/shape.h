@@ -57,7 +57,7 @@ inline constexpr uint32_t kExtraPointer = 1;
 inline constexpr StructSize kBoxSize{1, 1};
 
 struct Shape {
-  // The static methods in Contents.cs for one Collection.
+  // The static methods in managed/contents/ for one Collection.
   struct Content {
     types::Type* type = nullptr;        // the framework's, from which the shape's type may derive
     std::vector<types::Field*> fields;  // that type's, inherited ones too
@@ -97,6 +97,7 @@ struct Shape {
   types::Method* onDeserialization = nullptr;                         // IDeserializationCallback's
   bool (*isValid)(const std::byte* value) = nullptr;
   bool isException = false;
+  bool isTuple = false;  // or derives from one
 };
 
 const Shape& shapeOf(vm::Thread& thread, types::Type& type);

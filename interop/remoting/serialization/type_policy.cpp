@@ -122,12 +122,10 @@ void TypePolicy::declare(types::Type& type, bool withAssembly) {
 }
 
 void TypePolicy::declareMembersOf(types::Type& definition, bool withAssembly) {
-  using metadata::MethodAttributes;
   if (definition.isInterface() || definition.isDelegate() || isMarshalByRef(definition)) {
     for (types::Type* interface : definition.interfaces()) declare(*interface, withAssembly);
     for (types::Method* method : definition.methods()) {
-      const bool isPublic = (method->attributes() & MethodAttributes::kMemberAccessMask) == MethodAttributes::kPublic;
-      if (!isPublic || method->isStatic() || method->isConstructor()) continue;
+      if (!isPublic(*method) || method->isStatic() || method->isConstructor()) continue;
       declare(*method->signature().returnType, withAssembly);
       for (types::Type* parameter : method->signature().parameters) declare(*parameter, withAssembly);
     }

@@ -19,6 +19,8 @@ public interface IThrower { void Throw(string what); }
 
 class Thrower : IThrower
 {
+    static Exception Lattice(int depth) => depth > 0 && Lattice(depth - 1) is var inner ? new AggregateException("", inner, inner) : new Exception("");
+
     [MethodImpl(MethodImplOptions.NoInlining)]
     public void Throw(string what) => throw what switch
     {
@@ -26,6 +28,7 @@ class Thrower : IThrower
         "range" => new ArgumentOutOfRangeException("count", 5, "too many"),
         "other assembly" => new UriFormatException("bad"),
         "aggregate" => new AggregateException("both", new FormatException("one"), new TimeoutException("two")),
+        "lattice" => Lattice(16),
         "price" => new PriceException(3m),
         "connection" => new RemoteConnectionException("the server's own"),
         _ => (Exception)new GenericException<int>(),
@@ -68,6 +71,8 @@ class Program
         Console.WriteLine(aggregate.InnerExceptions[0] == aggregate.InnerException); // expect: True
 
         Console.WriteLine(((PriceException)Thrown("price")).Message); // expect: costs 3
+
+        Console.WriteLine(Thrown("lattice").GetType().Name); // expect: RemoteException
 
         // These cannot be rebuilt as themselves.
         foreach (string what in new[] { "generic", "connection" })
