@@ -17,10 +17,13 @@ public class RemoteObject
     private static int proxiesMade;
     private static long liveForFullCollection = 4 * ProxiesPerCollection;
 
-    // The runtime knows these three by name.
+    // The runtime knows these four by name.
     private nint state;
     private nint remover;
     private readonly Delegate? handler = null; // the proxy, if it is a delegate
+#pragma warning disable CS0169 // it is there only to be traced
+    private readonly object? typeHolder; // keeps loaded the types that the connection may read
+#pragma warning restore CS0169
 
     private List<(object Source, nint Remover)>? subscriptions;
 

@@ -40,6 +40,7 @@ void Endpoints::closeAll(vm::Thread& thread) {
 gc::Object* Endpoints::connect(vm::Thread& thread, types::Type& contract, const rpc::Address& address,
                                const rpc::Credentials& credentials, std::shared_ptr<Terms> terms) {
   Contract::of(thread, contract);  // a wrong type is the first thing to report
+  const vm::Root typeHolder(thread, terms->holdTypes(thread, gc::HandleKind::WeakTrackResurrection));
   rpc::Capability root;
   {
     const vm::NativeScope waiting(thread);
@@ -58,6 +59,7 @@ rpc::Server& Endpoints::serve(vm::Thread& thread, gc::Object* object, std::uniqu
   const int32_t hash = Session::exportHashOf(thread, object);
   std::vector<const Contract*> contracts;
   for (types::Type* type : servedContractsOf(vm::typeOf(object))) contracts.push_back(&Contract::of(thread, *type));
+  terms->holdTypes(thread, gc::HandleKind::Strong);
   const auto makeService = [&runtime, terms = std::move(terms), handle, hash, contracts] {
     return std::make_shared<Session>(runtime, terms)->serve(handle, hash, contracts);
   };

@@ -7,6 +7,7 @@
 #include "interop/remoting/proxies/faults.h"
 #include "interop/remoting/proxies/outgoing_call.h"
 #include "interop/remoting/proxies/proxy_class.h"
+#include "interop/remoting/proxies/served_object.h"
 #include "interop/remoting/serialization/library.h"
 #include "runtime/vm/calls.h"
 #include "runtime/vm/dispatch.h"
@@ -36,12 +37,12 @@ class ServingChain {
 
 class IncomingCall {
  public:
-  IncomingCall(std::shared_ptr<Session> session, std::shared_ptr<rpc::Call> call, const MethodPlan& plan)
-      : session_(std::move(session)), call_(std::move(call)), plan_(plan) {
-    if (session_->terms().logsCalls) start_ = rpc::Clock::now();
+  IncomingCall(std::shared_ptr<ServedObject> target, std::shared_ptr<rpc::Call> call, const MethodPlan& plan)
+      : target_(std::move(target)), session_(*target_->session()), call_(std::move(call)), plan_(plan) {
+    if (session_.terms().logsCalls) start_ = rpc::Clock::now();
   }
 
-  void run(vm::Thread& thread, const ObjectHandle& target) {
+  void run(vm::Thread& thread) {
     traceCall(thread.runtime(), plan_, "serving");
     answerFailureOf(thread, [&] {
       if (static_cast<const std::byte*>(__builtin_frame_address(0)) - thread.stackLimit() < kStackForOneCall) {
@@ -50,7 +51,7 @@ class IncomingCall {
       const ServingChain chain(thread, call_->chain);
       Values values(thread, plan_.values);
       readArguments(thread, values);
-      invoke(thread, target, values);
+      invoke(thread, values);
       if (plan_.async) return awaitTask(thread, *plan_.async, values);
       reply(thread, values);
     });
@@ -88,7 +89,7 @@ class IncomingCall {
 
   void readArguments(vm::Thread& thread, Values& values) {
     try {
-      readPayload(thread, *session_, plan_.parameters, values.addresses(), call_->params);
+      readPayload(thread, session_, plan_.parameters, values.addresses(), call_->params);
     } catch (const encoding::DataError& error) {
       throw rpc::Failure(rpc::FailureKind::Failed, std::string("an argument was refused: ") + error.what());
     }
@@ -105,11 +106,10 @@ class IncomingCall {
     call_->whenCancelled(std::move(cancel));
   }
 
-  void invoke(vm::Thread& thread, const ObjectHandle& target, Values& values) {
-    if (plan_.remover != nullptr && values.referenceAt(0) != nullptr)
-      markSubscriber(thread, target, values.referenceAt(0));
-    types::Method& method = vm::resolveVirtual(thread, target.get(), *plan_.method);
-    void* self = method.owner().isValueType() ? static_cast<void*>(vm::dataOf(target.get())) : target.get();
+  void invoke(vm::Thread& thread, Values& values) {
+    if (plan_.remover != nullptr && values.referenceAt(0) != nullptr) markSubscriber(thread, values.referenceAt(0));
+    types::Method& method = vm::resolveVirtual(thread, target_->object(), *plan_.method);
+    void* self = method.owner().isValueType() ? static_cast<void*>(vm::dataOf(target_->object())) : target_->object();
     vm::invoke(thread, method, self, values.addresses(), values.addresses()[plan_.resultIndex()]);
     if (plan_.streams == nullptr) return;
     types::Method& bind = libraryMethod(*plan_.streams, "Cancelling");
@@ -117,11 +117,11 @@ class IncomingCall {
     stream = vm::call<gc::Object*>(thread, bind, stream, values.referenceAt(plan_.token.value()));
   }
 
-  void markSubscriber(vm::Thread& thread, const ObjectHandle& target, gc::Object* handler) {
+  void markSubscriber(vm::Thread& thread, gc::Object* handler) {
     const vm::Root remote(thread, remoteObjectOf(thread, handler));
     if (remote == nullptr) return;
     types::Method& subscribed = libraryMethod(*Library::of(thread).remoteObject, "Subscribed");
-    vm::call(thread, subscribed, remote, target.get(), plan_.remover);
+    vm::call(thread, subscribed, remote, target_->object(), plan_.remover);
   }
 
   void awaitTask(vm::Thread& thread, const MethodPlan::Async& async, Values& values) {
@@ -136,7 +136,7 @@ class IncomingCall {
   }
 
   void reply(vm::Thread& thread, Values& values) {
-    rpc::Payload results = writePayload(thread, *session_, plan_.results, values.addresses(), Borrowing{!plan_.async});
+    rpc::Payload results = writePayload(thread, session_, plan_.results, values.addresses(), Borrowing{!plan_.async});
     const vm::NativeScope sending(thread);
     log("ok");
     traceCall(thread.runtime(), plan_, "answered");
@@ -145,20 +145,21 @@ class IncomingCall {
 
   // Arguments and messages stay out of it: they may be secret, and are the peer's to choose.
   void log(std::string_view outcome) const {
-    if (!session_->terms().logsCalls) return;
+    if (!session_.terms().logsCalls) return;
     const std::chrono::duration<double, std::milli> time = rpc::Clock::now() - start_;
     std::fputs(fmt::format("{} {} {:.3f} ms\n", plan_.method->displayName(), outcome, time.count()).c_str(), stderr);
   }
 
-  std::shared_ptr<Session> session_;
+  std::shared_ptr<ServedObject> target_;  // which keeps the plan loaded
+  Session& session_;
   std::shared_ptr<rpc::Call> call_;
   const MethodPlan& plan_;
   rpc::Clock::time_point start_;
 };
 
-void serveCall(vm::Thread& thread, const std::shared_ptr<Session>& session, const std::shared_ptr<rpc::Call>& call,
-               const MethodPlan& plan, const ObjectHandle& target) {
-  IncomingCall(session, call, plan).run(thread, target);
+void serveCall(vm::Thread& thread, ServedObject& target, const std::shared_ptr<rpc::Call>& call,
+               const MethodPlan& plan) {
+  IncomingCall(target.shared_from_this(), call, plan).run(thread);
 }
 
 void finishCall(vm::Thread& thread, IncomingCall* call, gc::Object* task) {

@@ -161,6 +161,7 @@ gc::Object* makeProxy(vm::Thread& thread, const std::shared_ptr<ProxyState>& sta
   vm::Root remote(thread, vm::allocateObject(thread, contract.isInterface() ? proxyTypeOf(thread, state->contract)
                                                                             : *library.remoteObject));
   vm::fieldOf<ProxyState*>(remote, *library.state) = &Endpoints::of(thread).keep(state);
+  if (gc::Object* holder = state->session->terms().typeHolder()) vm::setReference(thread, remote, "typeHolder", holder);
 
   vm::Root proxy(thread, remote);
   if (contract.isDelegate()) {

@@ -57,7 +57,8 @@ void ServedObject::describe(vm::Thread& thread, rpc::Call& call) const {
   for (const Contract* contract : contracts()) types.push_back(&contract->type());
   session_->setAudience(Audience::Described);
   const std::string name = types.size() == 1 ? types.front()->displayName() : "Service";
-  const std::string text = toJson(describeService(thread, name, types, session_->written()));
+  ObjectList anchors(thread);
+  const std::string text = toJson(describeService(thread, name, types, session_->written(anchors)));
   const vm::NativeScope sending(thread);
   encoding::Encoder results(rpc::Limits().messageBytes);
   results.addText(results.addStruct(encoding::Encoder::kRoot, {0, 1}), text);
@@ -68,7 +69,7 @@ void ServedObject::dispatch(const std::shared_ptr<rpc::Call>& call) {
   if (session_->runtime().isShuttingDown()) throw vm::ShutdownRequested();
   const vm::RuntimeScope scope(session_->runtime());
   if (call->method.interfaceId == encoding::kDescribeInterfaceId) return describe(scope.thread(), *call);
-  serveCall(scope.thread(), session_, call, findMethod(scope.thread(), call->method), *object_);
+  serveCall(scope.thread(), *this, call, findMethod(scope.thread(), call->method));
 }
 
 }  // namespace cilbridge::remoting

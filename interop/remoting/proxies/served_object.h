@@ -15,6 +15,7 @@ class ServedObject final : public rpc::Service, public std::enable_shared_from_t
   ~ServedObject() override;
 
   void dispatch(const std::shared_ptr<rpc::Call>& call) override;
+  const std::shared_ptr<Session>& session() const { return session_; }
   gc::Object* object() const { return object_->get(); }
 
  private:
@@ -27,6 +28,7 @@ class ServedObject final : public rpc::Service, public std::enable_shared_from_t
   const std::shared_ptr<Session> session_;
   const std::shared_ptr<ObjectHandle> object_;
   const int32_t hash_;
+  std::optional<ObjectHandle> typeHolder_;  // see Terms
   std::vector<const Contract*> contracts_;  // under the session's lock
   bool isCursor_ = false;                   // into a stream, which must be closed when the peer lets go of it
 };

@@ -7,6 +7,7 @@
 #include "interop/remoting/serialization/library.h"
 #include "runtime/vm/calls.h"
 #include "runtime/vm/dispatch.h"
+#include "runtime/vm/lifetimes.h"
 #include "runtime/vm/objects.h"
 
 namespace cilbridge::remoting {
@@ -86,6 +87,16 @@ Terms::Terms(types::TypeList roots, types::TypeList registered)
   contracts.insert(contracts.end(), registered.begin(), registered.end());
 }
 
+gc::Object* Terms::holdTypes(vm::Thread& thread, gc::HandleKind kind) {
+  const auto anchorOf = [](types::Type* type) { return vm::anchorOf(type->loadContext()); };
+  if (std::none_of(contracts.begin(), contracts.end(), anchorOf)) return nullptr;
+  types::Type& objectArray = thread.types().core(types::CoreType::Object).vectorType();
+  gc::Object* anchors = vm::allocateVector(thread, objectArray, static_cast<int64_t>(contracts.size()));
+  for (size_t i = 0; i < contracts.size(); ++i) vm::ArrayView(anchors).set(thread, i, anchorOf(contracts[i]));
+  holder.emplace(thread.runtime(), anchors, kind);
+  return anchors;
+}
+
 ProxyState::ProxyState(std::shared_ptr<Session> session, std::shared_ptr<rpc::Import> import, const Contract& contract)
     : session(std::move(session)),
       import(std::move(import)),
@@ -101,12 +112,24 @@ ProxyState::~ProxyState() {
 
 void Session::noteWritten(const Shape& shape) {
   const std::lock_guard lock(mutex_);
-  written_.insert(&shape);
+  std::optional<ObjectHandle>& known = written_[&shape];
+  gc::Object* anchor = vm::anchorOf(shape.type->loadContext());
+  if (anchor == nullptr) {
+    known.reset();
+  } else if (!known || known->get() != anchor) {  // an unloaded shape may have had this address
+    known.emplace(runtime_, anchor, gc::HandleKind::Weak);
+  }
 }
 
-std::vector<const Shape*> Session::written() {
+std::vector<const Shape*> Session::written(ObjectList& anchors) {
   const std::lock_guard lock(mutex_);
-  return {written_.begin(), written_.end()};
+  std::erase_if(written_, [](const auto& entry) { return entry.second && entry.second->get() == nullptr; });
+  std::vector<const Shape*> shapes;
+  for (const auto& [shape, anchor] : written_) {
+    shapes.push_back(shape);
+    if (anchor) anchors.add(anchor->get());
+  }
+  return shapes;
 }
 
 int32_t Session::exportHashOf(vm::Thread& thread, gc::Object* object) {
@@ -152,6 +175,7 @@ rpc::Capability Session::send(vm::Thread& thread, gc::Object* object, types::Typ
     served = std::make_shared<ServedObject>(shared_from_this(), std::make_shared<ObjectHandle>(runtime_, kept), hash,
                                             std::vector<const Contract*>{});
     served->isCursor_ = isCursor;
+    if (gc::Object* holder = terms_->typeHolder()) served->typeHolder_.emplace(runtime_, holder);
     served_.emplace(hash, served.get());
   }
   if (std::count(served->contracts_.begin(), served->contracts_.end(), &granted) == 0)

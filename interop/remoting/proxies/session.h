@@ -2,12 +2,12 @@
 
 #include <mutex>
 #include <unordered_map>
-#include <unordered_set>
 
 #include "interop/remoting/proxies/contract.h"
 #include "interop/remoting/proxies/managed_side.h"
 #include "interop/remoting/rpc/call.h"
 #include "interop/remoting/serialization/graph.h"
+#include "interop/remoting/serialization/object_list.h"
 
 namespace cilbridge::remoting {
 
@@ -18,10 +18,17 @@ class Session;
 struct Terms {
   Terms(types::TypeList roots, types::TypeList registered);
 
+  // Returns an array that keeps the collectible ones among those types loaded, or null if there are none. A server
+  // holds it strongly. A client's proxies and served objects hold it instead, so a component can hold proxies and still
+  // unload.
+  gc::Object* holdTypes(vm::Thread& thread, gc::HandleKind kind);
+  gc::Object* typeHolder() const { return holder ? holder->get() : nullptr; }
+
   std::vector<types::Type*> contracts;  // both lists, whose assemblies' exceptions may be rebuilt
   TypePolicy policy;
   std::optional<std::chrono::milliseconds> timeout;  // of a call through a proxy
   bool logsCalls = false;
+  std::optional<ObjectHandle> holder;
 };
 
 // What is behind a Cilbridge.RemoteObject, until that is finalized.
@@ -51,7 +58,7 @@ class Session : public std::enable_shared_from_this<Session> {
   Audience audience() const { return audience_; }
   void setAudience(Audience audience) { audience_ = audience; }
   void noteWritten(const Shape& shape);
-  std::vector<const Shape*> written();  // all that noteWritten was given
+  std::vector<const Shape*> written(ObjectList& anchors);  // those that are still loaded, which `anchors` then keeps so
 
   // A proxy of this session's goes home. Any other is served like an object of ours, and so passes calls on.
   rpc::Capability send(vm::Thread& thread, gc::Object* object, types::Type& contract);
@@ -77,7 +84,7 @@ class Session : public std::enable_shared_from_this<Session> {
   std::mutex mutex_;  // its holders neither allocate objects nor run managed code
   std::unordered_multimap<int32_t, ServedObject*> served_;
   std::unordered_multimap<const rpc::Import*, ProxyState*> proxies_;
-  std::unordered_set<const Shape*> written_;
+  std::unordered_map<const Shape*, std::optional<ObjectHandle>> written_;  // with a weak anchor, if it is collectible
 };
 
 enum class Borrowing : bool { No, Yes };  // of large arrays: see rpc::Borrowed
