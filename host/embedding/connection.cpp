@@ -47,8 +47,7 @@ bool holdsOutputs(const DynamicObject& object, std::string_view name, const remo
   const auto* record = result.as<remoting::Value::Record>();
   if (record == nullptr || !record->type.empty()) return false;
   return std::ranges::any_of(object.methods(), [&](const remoting::MethodDescription& method) {
-    const bool hasOutputs = !method.results.empty() && method.results.back().name != "result";
-    return method.name == name && hasOutputs && record->find(method.results.back().name) != nullptr;
+    return method.name == name && method.hasOutputs() && record->find(method.results.back().name) != nullptr;
   });
 }
 

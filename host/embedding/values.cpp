@@ -102,7 +102,9 @@ OwnedValue OwnedValue::copyOf(const cilbridge_value& value, unsigned depth) {
 
   std::vector<OwnedValue> items;
   for (const cilbridge_value& item : itemsOf(value)) items.push_back(copyOf(item, depth + 1));
-  return list(kind, items);
+  OwnedValue copy = list(kind, items);
+  copy.value_.detail = value.detail;  // which tells a record from a dictionary
+  return copy;
 }
 
 }  // namespace cilbridge::embedding

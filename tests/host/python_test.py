@@ -3,6 +3,7 @@
 import array
 import asyncio
 import ctypes
+import enum
 import gc
 import os
 import pydoc
@@ -51,6 +52,9 @@ class Alike:
     def test_values(self):
         self.account.Deposit(3)
         self.assertEqual(self.account.TryTake(1), (True, 2))
+        self.assertEqual(self.account.TryParse("42"), (True, 42))
+        self.assertEqual(self.account.TryTake(enum.IntFlag("Mode", "READ").READ), (True, 2))
+        self.assertEqual(self.account.Measure(lambda point: point.X * point.Y), 12)
         self.assertEqual(self.account.Interest(Decimal("0.10")), Decimal("0.30"))
         self.assertEqual(self.account.Reverse(b"ab\0"), b"\0ba")
         self.assertEqual(self.account.Reverse(memoryview(b"")), b"")
@@ -74,6 +78,15 @@ class Alike:
         self.account.Changed -= seen.append
         self.account.Deposit(1)
         self.assertEqual(seen, [5, 5, 6])
+
+    def test_removing_a_handler_from_another_source_changes_nothing(self):
+        seen, other = [], self.account.Open("Bo")
+        self.account.Changed += seen.append
+        other.Changed -= seen.append
+        self.account.Deposit(1)
+        self.account.Changed -= seen.append
+        self.account.Deposit(1)
+        self.assertEqual(seen, [1])
 
     def test_a_property_is_a_descriptor(self):
         owner = type(self.account).Owner
@@ -287,6 +300,10 @@ class Remote(Alike, unittest.TestCase):
         point = self.account.Mirror({"X": 1, "Y": 2})
         self.assertEqual([point.X, self.account.Mirror(point)], [2, {"X": 1, "Y": 2}])
         self.assertEqual(list(self.account.Count(3)), [0, 1, 2])
+
+    def test_a_small_reply_cannot_ask_for_all_memory(self):
+        self.assertEqual(self.account.Flags(2), [False, False])
+        self.assertRaisesRegex(cilbridge.Error, "bytes of memory", self.account.Flags, 50_000_000)
 
     def test_what_a_callable_raises_reaches_the_caller(self):
         with self.assertRaisesRegex(cilbridge.ManagedError, "ZeroDivisionError"):

@@ -1,10 +1,11 @@
 """An event removes only a delegate that equals the one it was given, so a handler's delegate is remembered."""
 
 import weakref
+from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
-from ._native import Handle
+from ._objects import Class, Object
 
 Key = tuple[object, Callable[..., object]]  # the event's signature, and the handler
 
@@ -26,18 +27,18 @@ class LocalHandlers:
     def __init__(self) -> None:
         self._forwarders: weakref.WeakValueDictionary[Key, _Forwarder] = weakref.WeakValueDictionary()
 
-    def add(self, source: Handle, event: str, key: Key) -> None:
+    def add(self, source: Object | Class, event: str, key: Key) -> None:
         if (delegate := self._delegate_for(key)) is not None:
-            source.subscribe(event, delegate)
+            source._handle.subscribe(event, delegate)
             return
         forwarder = _Forwarder(key[1])
-        delegate = source.subscribe(event, forwarder)
-        forwarder.weak_delegate = source.space().shared_type("System.WeakReference")(delegate)
+        delegate = source._handle.subscribe(event, forwarder)
+        forwarder.weak_delegate = source._handle.space().shared_type("System.WeakReference")(delegate)
         self._forwarders[key] = forwarder
 
-    def remove(self, source: Handle, event: str, key: Key) -> None:
+    def remove(self, source: Object | Class, event: str, key: Key) -> None:
         if (delegate := self._delegate_for(key)) is not None:
-            source.unsubscribe(event, delegate)
+            source._handle.unsubscribe(event, delegate)
 
     def _delegate_for(self, key: Key) -> object:
         forwarder = self._forwarders.get(key)
@@ -45,17 +46,23 @@ class LocalHandlers:
 
 
 class RemoteHandlers:
-    """It holds a handler until that has been removed as often as it was added."""
+    """It holds a handler until each source has had it removed as often as it was added.
+
+    Sources go by their hashes, since holding one would keep the connection open.
+    """
 
     def __init__(self) -> None:
-        self._subscriptions: dict[Key, list[object]] = {}
+        self._subscriptions: dict[Key, tuple[object, Counter[int]]] = {}
 
-    def add(self, source: Handle, event: str, key: Key) -> None:
-        subscription = source.subscribe(event, self._subscriptions.get(key, [key[1]])[-1])
-        self._subscriptions.setdefault(key, []).append(subscription)
+    def add(self, source: Object | Class, event: str, key: Key) -> None:
+        handler, counts = self._subscriptions.get(key, (key[1], Counter()))
+        self._subscriptions[key] = (source._handle.subscribe(event, handler), counts + Counter([hash(source)]))
 
-    def remove(self, source: Handle, event: str, key: Key) -> None:
-        if key in self._subscriptions:
-            source.unsubscribe(event, self._subscriptions[key].pop())
-            if not self._subscriptions[key]:
-                del self._subscriptions[key]
+    def remove(self, source: Object | Class, event: str, key: Key) -> None:
+        if key not in self._subscriptions:
+            return
+        subscription, counts = self._subscriptions[key]
+        source._handle.unsubscribe(event, subscription)
+        counts -= Counter([hash(source)])
+        if not counts:
+            del self._subscriptions[key]

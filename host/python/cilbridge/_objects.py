@@ -113,7 +113,7 @@ class EventMember:
     def __get__(self, instance: Object | None, owner: Class) -> Any:
         if instance is None and not self.is_static:
             return self
-        return Event((owner if instance is None else instance)._handle, self)
+        return Event(owner if instance is None else instance, self)
 
     def __set__(self, target: Object | Class, value: object) -> None:
         if not isinstance(value, Event):
@@ -123,20 +123,21 @@ class EventMember:
 class Event:
     """One object's event. += adds a handler, and -= removes an equal one."""
 
-    def __init__(self, source: Handle, member: EventMember) -> None:
+    def __init__(self, source: Object | Class, member: EventMember) -> None:
         self._source = source
+        self._handle = source._handle
         self._member = member
 
     def __iadd__(self, handler: Callable[..., object]) -> Self:
         if isinstance(handler, Object):
-            self._source.subscribe(self._member.name, handler)
+            self._handle.subscribe(self._member.name, handler)
         else:
-            self._source.space().handlers.add(self._source, self._member.name, (self._member.__doc__, handler))
+            self._handle.space().handlers.add(self._source, self._member.name, (self._member.__doc__, handler))
         return self
 
     def __isub__(self, handler: Callable[..., object]) -> Self:
         if isinstance(handler, Object):
-            self._source.unsubscribe(self._member.name, handler)
+            self._handle.unsubscribe(self._member.name, handler)
         else:
-            self._source.space().handlers.remove(self._source, self._member.name, (self._member.__doc__, handler))
+            self._handle.space().handlers.remove(self._source, self._member.name, (self._member.__doc__, handler))
         return self

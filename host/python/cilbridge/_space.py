@@ -135,6 +135,8 @@ class Space:
 
     def adapt(self, value: object) -> object:
         """An argument in a form that cilbridge._native knows."""
+        if isinstance(value, int):  # first, since an IntFlag is iterable too
+            return operator.index(value)
         if isinstance(value, decimal.Decimal):
             return _Digits(f"{value:f}")
         if isinstance(value, type) and value in PYTHON_TYPES:

@@ -84,7 +84,7 @@ Value DynamicObject::call(std::string_view name, const Value::List& arguments, r
                                                 .chain = session_->chainForCall()});
   Value::List results = readValues(*session_, best->results, received);
   if (results.empty()) return {};
-  if (results.size() == 1 && best->results[0].name == "result") return std::move(results[0]);
+  if (!best->hasOutputs()) return std::move(results[0]);
   Value::Record record;
   for (size_t i = 0; i < results.size(); ++i) record.fields.push_back({best->results[i].name, std::move(results[i])});
   return {std::move(record)};

@@ -37,7 +37,8 @@ class DynamicSession::Callback final : public rpc::Service {
  private:
   // The inverse of what DynamicObject::call does.
   Value::List resultsIn(const Value& result) const {
-    if (invoke_.results.size() == 1 && invoke_.results[0].name == "result") return {result};
+    if (invoke_.results.empty()) return {};
+    if (!invoke_.hasOutputs()) return {result};
     Value::List results;
     for (const FieldDescription& field : invoke_.results) {
       const Value* value =

@@ -17,6 +17,8 @@ using encoding::Width;
 // Values are trees, so what a message shares is repeated in them.
 constexpr uint64_t kReadsPerWord = 8;
 constexpr uint64_t kSpareReads = uint64_t{1} << 20;
+// A bit becomes a whole Value, and names from the description are copied into each.
+constexpr uint64_t kMaxValueBytes = uint64_t{2} << 30;
 
 // The double that has the float's digits, not the one that has its bits: 0.1, not 0.10000000149.
 double widened(float value) {
@@ -79,11 +81,22 @@ class ValueReader {
     allowance_ -= reads;
   }
 
+  void makeRoom(uint64_t bytes) {
+    valueBytes_ += bytes;
+    if (valueBytes_ > kMaxValueBytes) failData("it would take more than {} bytes of memory", kMaxValueBytes);
+  }
+
+  Value readScalar(const TypeDescription& type, uint64_t bits) {
+    Value value = scalarOf(type, bits);
+    if (const auto* name = value.as<std::string>()) makeRoom(name->size());
+    return value;
+  }
+
   Value readField(const std::string& typeName, const Target& source, encoding::Slot slot) {
     if (slot.width == Width::Pointer) return readTarget(typeName, in_.follow(source.pointer(slot.offset)));
     uint64_t bits = 0;
     source.getField(slot, &bits);
-    return scalarOf(description_->typeNamed(typeName), bits);
+    return readScalar(description_->typeNamed(typeName), bits);
   }
 
   Value readTarget(const std::string& declared, const Target& target) {
@@ -139,8 +152,12 @@ class ValueReader {
       return hasValue.as<bool>() != nullptr && *hasValue.as<bool>() ? fieldAt(1) : Value{};
     }
     return nested(source, [&] {
+      makeRoom(name.size());
       Value::Record record{.type = name, .isSubtype = isSubtype};
-      for (size_t i = 0; i < type.fields.size(); ++i) record.fields.push_back({type.fields[i].name, fieldAt(i)});
+      for (size_t i = 0; i < type.fields.size(); ++i) {
+        makeRoom(sizeof(Value::Field) + type.fields[i].name.size());
+        record.fields.push_back({type.fields[i].name, fieldAt(i)});
+      }
       return fromFields(std::move(record));
     });
   }
@@ -151,6 +168,7 @@ class ValueReader {
     if (list.count != 0 && list.width != (element.form == Form::Struct ? Width::Composite : Width::Pointer)) {
       failData("a {} has items of the wrong size", name);
     }
+    makeRoom(list.count * sizeof(Value::Field));
     if (isKeyedByText(*description_, name)) return nested(list, [&] { return readDictionary(element, list); });
     return nested(list, [&] {
       Value::List items;
@@ -162,7 +180,7 @@ class ValueReader {
     });
   }
 
-  static Value readScalars(const std::string& name, const TypeDescription& element, const Target& list) {
+  Value readScalars(const std::string& name, const TypeDescription& element, const Target& list) {
     const Width width = Primitive::of(element).width;
     if (list.count != 0 && list.width != width) failData("a list of {} has items of the wrong size", name);
     const auto* bytes = reinterpret_cast<const uint8_t*>(list.start);
@@ -170,11 +188,13 @@ class ValueReader {
     if (name == "System.Char" && width == Width::TwoBytes)
       return {toUtf8({reinterpret_cast<const char16_t*>(bytes), list.count})};
     const size_t size = encoding::bitsOf(width) / encoding::kByteBits;
+    makeRoom(list.count * sizeof(Value));
     Value::List items;
+    items.reserve(list.count);
     for (uint32_t i = 0; i < list.count; ++i) {
       uint64_t bits = width == Width::Bit && list.bitAt(i) ? 1 : 0;
       std::memcpy(&bits, bytes + i * size, size);
-      items.push_back(scalarOf(element, bits));
+      items.push_back(readScalar(element, bits));
     }
     return {std::move(items)};
   }
@@ -196,6 +216,7 @@ class ValueReader {
   const encoding::Decoder& in_;
   std::shared_ptr<const Description> description_;
   uint64_t allowance_;
+  uint64_t valueBytes_ = 0;
   std::vector<std::string> typeNames_;
   std::map<const TypeDescription*, FieldLayout> layouts_;
   std::vector<const encoding::Word*> open_;  // the lists and records that are being read

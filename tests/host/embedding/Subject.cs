@@ -33,6 +33,9 @@ public interface IAccount
     IAccount Open(string owner);
     bool IsSame(IAccount other);
     bool TryTake(long amount, out long left);
+    bool TryParse(string text, out int result);
+    int Measure(Func<Point, int> function);
+    bool[] Flags(int count);
     decimal Interest(decimal rate);
     Point Mirror(Point point);
     byte[] Reverse(byte[] bytes);
@@ -74,6 +77,12 @@ public class Account(string owner) : IAccount
     public bool IsSame(IAccount other) => other == this;
 
     public bool TryTake(long amount, out long left) => (left = Balance - amount) >= 0;
+
+    public bool TryParse(string text, out int result) => int.TryParse(text, out result);
+
+    public int Measure(Func<Point, int> function) => function(new Point(3, 4));
+
+    public bool[] Flags(int count) => new bool[count];
 
     public decimal Interest(decimal rate) => Balance * rate;
 
