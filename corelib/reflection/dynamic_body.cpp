@@ -43,7 +43,7 @@ class ManagedResolver {
 
   template <class Result = Object*, class... Arguments>
   Result call(std::string_view name, const Arguments&... arguments) {
-    Method& declared = requireMethod(thread_.types().coreType("System", "Resolver"), name, sizeof...(Arguments));
+    Method& declared = vm::methodNamed(thread_.types().coreType("System", "Resolver"), name, sizeof...(Arguments));
     Method& method = vm::resolveVirtual(thread_, resolver_, declared);
     return vm::call<Result>(thread_, method, resolver_, arguments...);
   }

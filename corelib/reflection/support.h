@@ -28,10 +28,6 @@ namespace cilbridge::corelib {
 
 using vm::Thread;
 
-inline types::Method& requireMethod(types::Type& owner, std::string_view name, size_t parameterCount) {
-  return vm::methodNamed(owner, name, parameterCount);
-}
-
 // Throws a CoreLib exception, named with its namespace, whose message is one of CoreLib's own resource strings.
 [[noreturn]] void throwFromResource(Thread& thread, std::string_view exception, std::string_view resource);
 
