@@ -29,7 +29,7 @@ FileDescriptor openFolder(int parent, const std::string& path, const SharedFile:
   if (!isNew && errno != EEXIST) throwSystemError(path);
   FileDescriptor folder(openat(parent, path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
   struct stat status {};
-  if (folder.get() < 0 || (isNew && fchmod(folder.get(), folderModeFor(name)) != 0) ||
+  if (!folder.isOpen() || (isNew && fchmod(folder.get(), folderModeFor(name)) != 0) ||
       fstat(folder.get(), &status) != 0) {
     throwSystemError(path);
   }
@@ -75,7 +75,7 @@ class LockedScope {
 // Closed if no process uses the file. What dead processes have left is deleted.
 FileDescriptor openFileInUse(const LockedScope& scope, const std::string& name) {
   FileDescriptor file(openat(scope.folder(), name.c_str(), O_RDWR | O_NOFOLLOW | O_CLOEXEC));
-  if (file.get() < 0) {
+  if (!file.isOpen()) {
     if (errno != ENOENT) throwSystemError(name);
     return file;
   }
@@ -92,29 +92,18 @@ FileDescriptor openFileInUse(const LockedScope& scope, const std::string& name) 
 FileDescriptor createSharedFile(const LockedScope& scope, const SharedFile::Name& name) {
   const mode_t mode = folderModeFor(name) & ~kExecutableByAll;
   FileDescriptor file(openat(scope.folder(), name.file.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode));
-  if (file.get() < 0 || fchmod(file.get(), mode) != 0) throwSystemError(name.file);
+  if (!file.isOpen() || fchmod(file.get(), mode) != 0) throwSystemError(name.file);
   if (const int error = posix_fallocate(file.get(), 0, kSharedPageSize)) throwSystemError(name.file, error);
   return file;
 }
 
 }  // namespace
 
-FileDescriptor::FileDescriptor(FileDescriptor&& other) noexcept : value_(std::exchange(other.value_, -1)) {}
-
-FileDescriptor& FileDescriptor::operator=(FileDescriptor&& other) noexcept {
-  std::swap(value_, other.value_);
-  return *this;
-}
-
-FileDescriptor::~FileDescriptor() {
-  if (value_ >= 0) close(value_);
-}
-
 std::unique_ptr<SharedFile> SharedFile::open(const Name& name, Initializer initialize) {
   std::unique_ptr<SharedFile> shared(new SharedFile(name));
   const LockedScope scope(name);
   shared->file_ = openFileInUse(scope, name.file);
-  const bool isNew = shared->file_.get() < 0;
+  const bool isNew = !shared->file_.isOpen();
   if (isNew && initialize == nullptr) return nullptr;
   if (isNew) shared->file_ = createSharedFile(scope, name);
   lockFile(shared->file_, LOCK_SH);

@@ -5,21 +5,9 @@
 #include <string>
 #include <utility>
 
+#include "metadata/file_descriptor.h"
+
 namespace cilbridge::corelib {
-
-// Closing it also drops its flock.
-class FileDescriptor {
- public:
-  explicit FileDescriptor(int value = -1) : value_(value) {}
-  FileDescriptor(FileDescriptor&& other) noexcept;
-  FileDescriptor& operator=(FileDescriptor&& other) noexcept;
-  ~FileDescriptor();
-
-  [[nodiscard]] int get() const { return value_; }
-
- private:
-  int value_;
-};
 
 // A page that processes share by name, for as long as one of them has it open. The files lie where dotnet keeps its
 // own, under the same locks, so the two runtimes see each other's. Failures throw std::system_error.

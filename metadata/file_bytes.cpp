@@ -3,12 +3,12 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include <cerrno>
 #include <system_error>
 
 #include "metadata/error.h"
+#include "metadata/file_descriptor.h"
 
 namespace cilbridge::metadata {
 namespace {
@@ -18,35 +18,20 @@ namespace {
   throw Error(kind, fmt::format("{}: {}", path, std::generic_category().message(code)), path);
 }
 
-class OpenFile {
- public:
-  // Without O_NONBLOCK, opening a named pipe would wait for a writer.
-  explicit OpenFile(const std::string& path) : descriptor_(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
-    if (descriptor_ < 0) failToRead(path, errno);
-  }
-  OpenFile(const OpenFile&) = delete;
-  OpenFile& operator=(const OpenFile&) = delete;
-  ~OpenFile() { ::close(descriptor_); }
-
-  int descriptor() const { return descriptor_; }
-
- private:
-  int descriptor_;
-};
-
 }  // namespace
 
 FileBytes::FileBytes(const std::string& path) {
   if (path.find('\0') != std::string::npos) failToRead(path, EINVAL);
-  const OpenFile file(path);
+  // Without O_NONBLOCK, opening a named pipe would wait for a writer.
+  const FileDescriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   struct stat status {};
-  if (::fstat(file.descriptor(), &status) != 0) failToRead(path, errno);
+  if (!file.isOpen() || ::fstat(file.get(), &status) != 0) failToRead(path, errno);
   if (S_ISDIR(status.st_mode)) failToRead(path, EISDIR);
   if (!S_ISREG(status.st_mode)) throw Error(ErrorKind::FileLoad, path + ": not a regular file", path);
   if (status.st_size == 0) return;
 
   mappedSize_ = static_cast<size_t>(status.st_size);
-  mapping_ = ::mmap(nullptr, mappedSize_, PROT_READ, MAP_PRIVATE, file.descriptor(), 0);
+  mapping_ = ::mmap(nullptr, mappedSize_, PROT_READ, MAP_PRIVATE, file.get(), 0);
   if (mapping_ == MAP_FAILED) failToRead(path, errno);
 }
 

@@ -115,6 +115,7 @@ class DynamicSource final : public vm::IlSource {
     return methods;
   }
 
+  Origin origin() const override { return Origin::Process; }
   const metadata::MethodBody& body() const override { return body_; }
   std::span<const types::Module::Local> locals() const override { return locals_; }
   // As under CoreCLR, whatever skipVisibility says. The framework's own dynamic methods rely on it.

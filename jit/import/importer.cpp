@@ -15,6 +15,7 @@ namespace cilbridge::jit {
 
 namespace {
 
+// These are expanded where they are called, and so are compiled only for callers that hold their address.
 bool needsNoIl(types::Method& method) { return isArrayAccessor(method) || isDelegateInvoke(method); }
 
 void importFromEntry(Frame& frame, Counters* counters) {

@@ -9,7 +9,6 @@
 #include "jit/store/references.h"
 #include "jit/store/shelf.h"
 #include "metadata/error.h"
-#include "metadata/il.h"
 #include "metadata/image.h"
 #include "registry-free-resolver/resolver.h"
 #include "runtime/vm/il_source.h"
@@ -43,26 +42,12 @@ bool wantsStore(const Options& options) {
          options.dumpIr.empty() && options.dumpAsm.empty();
 }
 
-// A stub holds an address as an ldc.i8. Only that of a function, called at once, becomes a relocation.
-bool holdsBareAddress(Blob il) {
-  for (metadata::Instruction at{}; at.next < il.size();) {
-    at = metadata::decodeInstruction(il, at.next);
-    if (at.opcode != metadata::Opcode::LdcI8) continue;
-    const metadata::Instruction conversion = metadata::decodeInstruction(il, at.next);
-    if (conversion.opcode != metadata::Opcode::ConvI ||
-        metadata::decodeInstruction(il, conversion.next).opcode != metadata::Opcode::Calli) {
-      return true;
-    }
-  }
-  return false;
-}
-
 // Outside CoreLib, the IL that the runtime writes for a method may depend on more than its assemblies.
 bool hasSameIlInEveryProcess(vm::Thread& thread, types::Method& method) {
   if (method.owner().isDelegate()) return false;  // its Invoke has no IL at all
-  const Blob il = vm::ilSourceOf(thread, method).body().code;
-  if (method.hasBody() && il.data() == method.module()->image().methodBody(method.token()).code.data()) return true;
-  return &method.module()->assembly() == &thread.types().coreLib() && !holdsBareAddress(il);
+  const vm::IlSource::Origin origin = vm::ilSourceOf(thread, method).origin();
+  if (origin == vm::IlSource::Origin::Stub) return &method.module()->assembly() == &thread.types().coreLib();
+  return origin == vm::IlSource::Origin::Image;
 }
 
 void removeOldFrameworkFiles(const fs::path& folder) {
@@ -145,10 +130,11 @@ std::vector<CodeStore::Saved> CodeStore::save() {
 void CodeStore::saveIfWorthwhile() {
   try {
     if (framework_ != nullptr && framework_->hasEnoughToSave()) saveFramework();
-    if (application_ != nullptr && (options_.storesApplication || application_->hasEnoughToSave()))
+    if (application_ != nullptr && (options_.storesApplication || application_->hasEnoughToSave())) {
       application_->save();
+    }
   } catch (const std::exception&) {
-    return;
+    return;  // the store is a cache, and the program has done its work
   }
 }
 

@@ -7,15 +7,12 @@
 #include <unistd.h>
 
 #include <cstdio>
-#include <memory>
+
+#include "metadata/file_descriptor.h"
 
 namespace cilbridge::jit {
 
 namespace {
-
-using OpenStream = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
-
-OpenStream streamOf(int descriptor, const char* mode) { return {fdopen(descriptor, mode), std::fclose}; }
 
 [[noreturn]] void failToWrite(const std::filesystem::path& path, int code) {
   throw std::system_error(code, std::generic_category(), "cannot write " + path.string());
@@ -34,29 +31,32 @@ bool exceedsFileSizeLimit(size_t size) {
   return getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur;
 }
 
+bool writeAll(const FileDescriptor& file, metadata::Blob bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = write(file.get(), bytes.data(), bytes.size());
+    if (written < 0) return false;
+    bytes = bytes.subspan(size_t(written));
+  }
+  return true;
+}
+
 }  // namespace
 
 vm::Mapping mapPrivateFile(const std::filesystem::path& path) {
-  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
-  if (descriptor < 0) return {};
-  const OpenStream closer = streamOf(descriptor, "r");
+  const FileDescriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK));
   struct stat status {};
-  if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0) return {};
+  if (!file.isOpen() || fstat(file.get(), &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0) return {};
   if (status.st_uid != geteuid() || (status.st_mode & (S_IWGRP | S_IWOTH)) != 0) return {};
-  return {size_t(status.st_size), PROT_READ, descriptor};
+  return {size_t(status.st_size), PROT_READ, file.get()};
 }
 
 void replacePrivateFile(const std::filesystem::path& path, metadata::Blob contents) {
   if (exceedsFileSizeLimit(contents.size())) failToWrite(path, EFBIG);
   makePrivateFolder(path.parent_path());
   std::string draft = path.string() + ".XXXXXX";
-  const int descriptor = mkostemp(draft.data(), O_CLOEXEC);
-  if (descriptor < 0) failToWrite(path, errno);
-  const OpenStream file = streamOf(descriptor, "w");
-  if (std::fwrite(contents.data(), 1, contents.size(), file.get()) == contents.size() && std::fflush(file.get()) == 0 &&
-      std::rename(draft.c_str(), path.c_str()) == 0) {
-    return;
-  }
+  const FileDescriptor file(mkostemp(draft.data(), O_CLOEXEC));
+  if (!file.isOpen()) failToWrite(path, errno);
+  if (writeAll(file, contents) && std::rename(draft.c_str(), path.c_str()) == 0) return;
   const int code = errno;
   unlink(draft.c_str());
   failToWrite(path, code);

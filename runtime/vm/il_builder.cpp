@@ -20,6 +20,7 @@ constexpr uint32_t kStubMaxStack = UINT16_MAX;
 // A token's row counts from 1 in the list for its kind.
 class IlBuilder::Source final : public IlSource {
  public:
+  Origin origin() const override { return holdsAddressOfData ? Origin::Process : Origin::Stub; }
   const metadata::MethodBody& body() const override { return header; }
   std::span<const types::Module::Local> locals() const override { return variables; }
   bool checksAccess() const override { return false; }
@@ -62,6 +63,7 @@ class IlBuilder::Source final : public IlSource {
   std::vector<uint8_t> code;
   metadata::MethodBody header{.maxStack = kStubMaxStack, .initLocals = true};
   std::vector<types::Module::Local> variables;
+  bool holdsAddressOfData = false;
 
  private:
   struct OwnedSignature {
@@ -149,7 +151,10 @@ IlBuilder& IlBuilder::emitUnaligned(uint8_t alignment) { return emitWith(Opcode:
 IlBuilder& IlBuilder::loadInt32(int32_t value) { return emitWith(Opcode::LdcI4, value); }
 IlBuilder& IlBuilder::loadInt64(int64_t value) { return emitWith(Opcode::LdcI8, value); }
 IlBuilder& IlBuilder::loadDouble(double value) { return emitWith(Opcode::LdcR8, value); }
-IlBuilder& IlBuilder::loadPointer(const void* pointer) { return loadInt64(intptr_t(pointer)).emit(Opcode::ConvI); }
+IlBuilder& IlBuilder::loadPointer(const void* pointer) {
+  source_->holdsAddressOfData = true;
+  return loadInt64(intptr_t(pointer)).emit(Opcode::ConvI);
+}
 IlBuilder& IlBuilder::loadString(std::string_view utf8) {
   return emitWith(Opcode::Ldstr, source_->add(toUtf16(utf8)).value);
 }
@@ -234,7 +239,7 @@ IlBuilder& IlBuilder::endTry() {
 
 IlBuilder& IlBuilder::callRuntime(const void* address, types::Type& returnType, types::TypeList parameters) {
   const types::Signature signature{types::Convention::Runtime, false, &returnType, parameters};
-  return loadPointer(address).emit(Opcode::Calli, signature);
+  return loadInt64(intptr_t(address)).emit(Opcode::ConvI).emit(Opcode::Calli, signature);
 }
 
 IlBuilder& IlBuilder::callRuntimeWith(const void* address, types::CoreType result,

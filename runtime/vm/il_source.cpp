@@ -26,6 +26,7 @@ class ImageSource final : public IlSource {
     if (!body_.localSignature.isNil()) locals_ = module_.resolveLocals(body_.localSignature, context_);
   }
 
+  Origin origin() const override { return Origin::Image; }
   const metadata::MethodBody& body() const override { return body_; }
   std::span<const types::Module::Local> locals() const override { return locals_; }
   bool checksAccess() const override { return !module_.assembly().isFramework(); }
@@ -51,13 +52,6 @@ class ImageSource final : public IlSource {
 
 size_t argumentCountOf(const types::Signature& signature) {
   return signature.parameters.size() + (signature.hasThis ? 1 : 0);
-}
-
-// The compiler expands these where they are called. A body is for callers that hold only the method's address.
-std::unique_ptr<IlSource> arrayAccessorBody(Thread& thread, types::Method& method) {
-  IlBuilder il(thread);
-  il.loadArguments(0, argumentCountOf(method.signature())).emit(Opcode::Call, method).emit(Opcode::Ret);
-  return il.finish();
 }
 
 // ECMA-335 II.15.4.3.3: holds the monitor of `this`, or of the Type, around the method's own body.
@@ -91,13 +85,7 @@ std::unique_ptr<IlSource> synchronizedBody(Thread& thread, types::Method& method
 }
 
 std::unique_ptr<IlSource> ownBodyFor(Thread& thread, types::Method& method) {
-  switch (method.kind()) {
-    case types::MethodKind::Defined: break;
-    case types::MethodKind::ArrayGet:
-    case types::MethodKind::ArraySet:
-    case types::MethodKind::ArrayAddress: return arrayAccessorBody(thread, method);
-    default: failForLackOfBody(method);
-  }
+  if (method.kind() != types::MethodKind::Defined) failForLackOfBody(method);
   const uint32_t flags = method.implAttributes();
   if ((flags & MethodImplAttributes::kCodeTypeMask) == MethodImplAttributes::kRuntime && method.owner().isDelegate()) {
     return delegateBodyFor(thread, method);

@@ -21,8 +21,15 @@ class Thread;
 // Once made it does not change, and several threads may compile from it at once.
 class IlSource {
  public:
+  enum class Origin : uint8_t {
+    Image,
+    Stub,     // written by the runtime; the only addresses in it are of the runtime's functions
+    Process,  // means nothing in another process: a dynamic method, or a stub that holds the address of data
+  };
+
   virtual ~IlSource() = default;
 
+  virtual Origin origin() const = 0;
   virtual const metadata::MethodBody& body() const = 0;
   virtual std::span<const types::Module::Local> locals() const = 0;
   virtual bool checksAccess() const = 0;

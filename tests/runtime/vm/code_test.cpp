@@ -97,6 +97,11 @@ TEST_F(StubBuilding, ARuntimeCallTakesItsSignatureFromTheFunction) {
   EXPECT_EQ(function(source->resolveString(thread, code[0].token), 2), 8.0);
 }
 
+TEST_F(StubBuilding, OnlyTheAddressOfDataTiesAStubToItsProcess) {
+  EXPECT_EQ(IlBuilder(thread).loadInt64(1).callRuntime<&scaledLength>().finish()->origin(), IlSource::Origin::Stub);
+  EXPECT_EQ(IlBuilder(thread).loadPointer(&thread).finish()->origin(), IlSource::Origin::Process);
+}
+
 TEST_F(StubBuilding, TheRuntimeSuppliesADelegatesMethods) {
   for (types::Method* method : system("Action").methods()) {
     if (method->name() == "Invoke") continue;  // the compiler's own
