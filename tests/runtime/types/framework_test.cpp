@@ -129,20 +129,37 @@ TEST_F(TypesTest, EveryTypeAndTokenOfLargeAssembliesResolves) {
   }
 }
 
-TEST_F(TypesTest, ThreadsThatRaceToLoadGetTheSameTypes) {
-  std::array<std::vector<Type*>, 4> results;
+// Each thread starts at another assembly, so they meet in the middle of binding, loading and instantiating.
+TEST_F(TypesTest, ThreadsThatRaceToLoadGetTheSameTypesAndMembers) {
+  constexpr std::array kNames = {"System.Linq", "System.Collections", "System.Collections.Concurrent",
+                                 "System.Threading.Channels"};
+  const std::vector<Type*> anyArguments(32, &system.core(CoreType::Object));
+  const auto loadAllOf = [&](Module& module, std::set<Member>& found) {
+    for (Type* each : typesOf(module.assembly())) {
+      loadEverythingAbout(*each);
+      found.insert(&each->pointerType());
+      found.insert(each->interfaces().begin(), each->interfaces().end());
+    }
+    for (const Table table : {Table::TypeRef, Table::TypeSpec, Table::MemberRef, Table::MethodSpec}) {
+      for (const Token token : module.image().rows(table)) {
+        found.insert(module.resolveMember(token, {anyArguments, anyArguments}));
+      }
+    }
+  };
+
+  std::array<std::set<Member>, kNames.size()> results;
   std::vector<std::thread> threads;
   threads.reserve(results.size());
-  for (std::vector<Type*>& result : results) {
-    threads.emplace_back([&] {
-      for (Type* each : typesOf(bind("System.Linq"))) {
-        result.push_back(&each->load().pointerType());
-        result.insert(result.end(), each->interfaces().begin(), each->interfaces().end());
+  for (size_t first = 0; first < results.size(); first++) {
+    threads.emplace_back([&, first] {
+      for (size_t i = 0; i < kNames.size(); i++) {
+        loadAllOf(bind(kNames[(first + i) % kNames.size()]).manifestModule(), results[first]);
       }
     });
   }
   for (std::thread& thread : threads) thread.join();
-  EXPECT_THAT(results, testing::Each(results.front()));
+  EXPECT_GT(results.front().size(), 1000U);
+  for (const std::set<Member>& result : results) EXPECT_TRUE(result == results.front());
 }
 
 }  // namespace
