@@ -330,7 +330,7 @@ class GraphReader {
   }
 
   gc::Object* build(const Unfinished& step) {
-    nesting_.checkKeys(*step.shape, objects_[step.items]);
+    nesting_.checkKeys(*step.shape, objects_[step.items], step.comparer != 0);
     try {
       return vm::call<gc::Object*>(thread_, *step.shape->content.build, objects_[step.self.holder],
                                    objects_[step.items], objects_[step.comparer]);

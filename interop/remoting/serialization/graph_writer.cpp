@@ -285,7 +285,8 @@ class GraphWriter {
                          std::min(vm::fieldOf<uint32_t>(object, *content.listSize), items->length()));
     }
     const uint32_t items = writeItems(from, *content.items, object);
-    nesting_.checkKeys(shape, objects_[items]);
+    const bool hasOwnComparer = comparerOf(shape, number) != nullptr;
+    nesting_.checkKeys(shape, objects_[items], hasOwnComparer);
   }
 
   // Returns the number of their array.

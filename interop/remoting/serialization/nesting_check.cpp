@@ -9,7 +9,9 @@ namespace {
 
 constexpr uint32_t kMaxExceptionChain = 256;
 constexpr uint32_t kMaxExceptionVisits = uint32_t{1} << 24;
-constexpr uint32_t kMaxKeyParts = 256;
+constexpr uint32_t kMaxKeyDepth = 256;
+constexpr uint64_t kPartsOfEachKey = 256;
+constexpr uint64_t kFurtherKeyParts = uint64_t{1} << 24;
 
 gc::Object* referenceIn(gc::Object* holder, size_t offset) {
   return *reinterpret_cast<gc::Object**>(holder->address() + offset);
@@ -18,8 +20,14 @@ gc::Object* referenceIn(gc::Object* holder, size_t offset) {
 // Whether a variable of the type can lead the framework's hashing on to other objects.
 bool mayLeadOn(const Shape& declared) {
   if (declared.kind == Kind::Struct) return !declared.type->pointerSlots().empty();
-  if (declared.kind == Kind::Class) return declared.isTuple || declared.type->baseType() == nullptr;
+  if (declared.kind == Kind::Class)
+    return declared.isTuple || declared.isRecord || declared.type->baseType() == nullptr;
   return declared.kind == Kind::Reference || declared.kind == Kind::Untyped;
+}
+
+bool isOrdered(types::Type& collection) {
+  const std::string_view name = collection.definition().name();
+  return name.find("Sorted") != std::string_view::npos || name == "PriorityQueue`2";
 }
 
 // Null if the items are their own keys. Otherwise they are pairs.
@@ -50,7 +58,7 @@ void NestingCheck::visitException(gc::Object* exception, uint32_t depth) {
   visitException(inner, depth + 1);
 }
 
-void NestingCheck::checkKeys(const Shape& collection, gc::Object* items) {
+void NestingCheck::checkKeys(const Shape& collection, gc::Object* items, bool hasOwnComparer) {
   if (collection.content.comparer == nullptr) return;
   const vm::Root array(thread_, items);
   const Shape& item = collection.element.shape(thread_);
@@ -58,27 +66,31 @@ void NestingCheck::checkKeys(const Shape& collection, gc::Object* items) {
   const Member* inItem = keyInItemOf(*collection.content.type, item);
   const Shape& key = inItem != nullptr ? inItem->shape(thread_) : item;
   if (!mayLeadOn(key)) return;
+  const Way start{.depth = 0, .isHashed = !hasOwnComparer && !isOrdered(*collection.content.type)};
   const auto first = static_cast<size_t>(vm::ArrayView(array).data() - array.get()->address());
   for (size_t i = 0; i < vm::ArrayView(array).length(); ++i) {
-    keyParts_ = 0;
-    visitKeyPart(key, array, first + i * item.type->size() + (inItem != nullptr ? inItem->offset : 0));
+    ++keys_;
+    visitKeyPart(key, array, first + i * item.type->size() + (inItem != nullptr ? inItem->offset : 0), start);
   }
 }
 
-void NestingCheck::visitKeyPart(const Shape& declared, const vm::Root& holder, size_t offset) {
-  if (declared.kind == Kind::Struct) return visitKeyMembers(declared, holder, offset);
+void NestingCheck::visitKeyPart(const Shape& declared, const vm::Root& holder, size_t offset, Way way) {
+  if (declared.kind == Kind::Struct) return visitKeyMembers(declared, holder, offset, way);
   const vm::Root object(thread_, referenceIn(holder, offset));
   if (object == nullptr) return;
   const Shape& actual = shapeOf(thread_, vm::typeOf(object));
-  if (actual.kind == Kind::Struct) return visitKeyMembers(actual, object, types::object_layout::kData);
-  if (actual.isTuple) visitKeyMembers(actual, object, 0);
+  if (actual.kind == Kind::Struct) return visitKeyMembers(actual, object, types::object_layout::kData, way);
+  if (actual.isTuple || (actual.isRecord && way.isHashed)) visitKeyMembers(actual, object, 0, way);
 }
 
-void NestingCheck::visitKeyMembers(const Shape& shape, const vm::Root& holder, size_t offset) {
-  if (++keyParts_ > kMaxKeyParts) encoding::failData("a key is made of more than {} tuples and structs", kMaxKeyParts);
+void NestingCheck::visitKeyMembers(const Shape& shape, const vm::Root& holder, size_t offset, Way way) {
+  if (++way.depth > kMaxKeyDepth)
+    encoding::failData("a key nests more than {} tuples, structs and records", kMaxKeyDepth);
+  if (++keyParts_ > keys_ * kPartsOfEachKey + kFurtherKeyParts) encoding::failData("keys share too many parts");
+  if (shape.hasOwnHashCode) way.isHashed = false;
   for (const Member& member : shape.members) {
     const Shape& declared = member.shape(thread_);
-    if (mayLeadOn(declared)) visitKeyPart(declared, holder, offset + member.offset);
+    if (mayLeadOn(declared)) visitKeyPart(declared, holder, offset + member.offset, way);
   }
 }
 

@@ -45,6 +45,15 @@ uint32_t repetitionsOf(types::Field& field) {
   return isFixedBuffer ? owner.size() / field.type().size() : 1;
 }
 
+bool declaresOwnHashCode(types::Type& type) {
+  const auto methods = type.methods();
+  return std::any_of(methods.begin(), methods.end(), [&](types::Method* method) {
+    return method->name() == "GetHashCode" &&
+           !metadata::hasAttribute(type.module()->image(), method->token(), "System.Runtime.CompilerServices",
+                                   "CompilerGeneratedAttribute");
+  });
+}
+
 class ShapeMaker {
  public:
   ShapeMaker(vm::Thread& thread, types::Type& type) : thread_(thread), type_(type) {
@@ -61,6 +70,7 @@ class ShapeMaker {
     if (type_.isInterface()) findView();
     layout_ = shape_.layoutBeforeMembers();
     if (shape_.hasMembers()) addLevels(type_);
+    shape_.isRecord = shape_.kind == Kind::Class && !shape_.hasOwnHashCode && type_.findMethod("<Clone>$") != nullptr;
     // So that a list's size in words bounds its count.
     shape_.size = layout_.size().words() == 0 ? StructSize{1, 0} : layout_.size();
     return std::move(shape_);
@@ -160,7 +170,9 @@ class ShapeMaker {
     for (types::Field* field : level.fields()) {
       if (travels(*field)) addField(*field);
     }
-    if (!isFrameworkType(level)) addCallbacks(level);
+    if (isFrameworkType(level)) return;
+    addCallbacks(level);
+    if (declaresOwnHashCode(level)) shape_.hasOwnHashCode = true;
   }
 
   bool travels(types::Field& field) const {

@@ -97,7 +97,9 @@ struct Shape {
   types::Method* onDeserialization = nullptr;                         // IDeserializationCallback's
   bool (*isValid)(const std::byte* value) = nullptr;
   bool isException = false;
-  bool isTuple = false;  // or derives from one
+  bool isTuple = false;         // or derives from one
+  bool isRecord = false;        // a C# record class, whose hash code comes from all its members
+  bool hasOwnHashCode = false;  // written by hand, in it or in a base outside the framework
 };
 
 const Shape& shapeOf(vm::Thread& thread, types::Type& type);

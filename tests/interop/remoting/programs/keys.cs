@@ -27,6 +27,29 @@ class Team
     public override int GetHashCode() => Members.Count;
 }
 
+abstract record Term;
+
+record Sum(Term Left, Term Right) : Term, IComparable
+{
+    public Term Right { get; set; } = Right;
+
+    public int CompareTo(object other) => 0;
+}
+
+record Person(int Id)
+{
+    public Person Friend;
+
+    public override int GetHashCode() => Id;
+}
+
+struct Labelled(Term term)
+{
+    public Term Term = term;
+
+    public override int GetHashCode() => 1;
+}
+
 class Backwards : IComparer<string> { public int Compare(string a, string b) => b.Length - a.Length; }
 
 // It changes the graph after the writer has checked it, so that the reader gets what no writer would make.
@@ -69,6 +92,7 @@ class Program
         Shared();
         Wrapped();
         Tuples();
+        Records();
         Exceptions();
     }
 
@@ -114,13 +138,46 @@ class Program
 
         static IEnumerable InSet(object key) => new HashSet<object> { key };
         TryKey(InSet, _ => Nested(255, false)); // expect: HashSet`1
-        TryKey(InSet, _ => Nested(256, false)); // expect: a key is made of more than 256 tuples and structs
-        TryKey(InSet, _ => Nested(64, true)); // expect: a key is made of more than 256 tuples and structs
-        TryKey(InSet, key => key); // expect: a key is made of more than 256 tuples and structs
-        TryKey(key => new Hashtable { [key] = 1 }, key => (key, 1)); // expect: a key is made of more than 256 tuples and structs
-        TryKey(key => new Dictionary<(object, int), int> { [(key, 1)] = 1 }, key => key); // expect: a key is made of more than 256 tuples and structs
+        TryKey(InSet, _ => Nested(256, false)); // expect: a key nests more than 256 tuples, structs and records
+        TryKey(InSet, _ => Nested(64, true)); // expect: keys share too many parts
+        TryKey(InSet, key => key); // expect: a key nests more than 256 tuples, structs and records
+        TryKey(key => new Hashtable { [key] = 1 }, key => (key, 1)); // expect: a key nests more than 256 tuples, structs and records
+        TryKey(key => new Dictionary<(object, int), int> { [(key, 1)] = 1 }, key => key); // expect: a key nests more than 256 tuples, structs and records
         TryKey(key => new Dictionary<int, object> { [1] = key }, key => key); // expect: Dictionary`2
-        Try(() => Stored(InSet(Nested(257, false)))); // expect: a key is made of more than 256 tuples and structs
+        Try(() => Stored(InSet(Nested(257, false)))); // expect: a key nests more than 256 tuples, structs and records
+    }
+
+    static Term Tree(int depth, bool isFull)
+    {
+        Term term = null;
+        for (int i = 0; i < depth; i++) term = new Sum(term, isFull ? term : null);
+        return term;
+    }
+
+    static void Records()
+    {
+        static void TryKey<T>(Func<Sum, T> collect, Func<Sum, Term> inside)
+        {
+            var key = new Sum(null, null);
+            var graph = Tuple.Create(collect(key), Tuple.Create(Tuple.Create(new Spoiler(() => key.Right = inside(key)))));
+            Try(() => Copy(graph).Item1.GetType().Name);
+        }
+
+        static HashSet<Term> InSet(Sum key) => [key];
+        TryKey(InSet, _ => Tree(255, false)); // expect: HashSet`1
+        TryKey(InSet, _ => Tree(256, false)); // expect: a key nests more than 256 tuples, structs and records
+        TryKey(InSet, _ => Tree(12, true)); // expect: HashSet`1
+        TryKey(InSet, key => key); // expect: a key nests more than 256 tuples, structs and records
+        TryKey(key => new Dictionary<(int, Term), int> { [(1, key)] = 1 }, key => key);
+        // expect: a key nests more than 256 tuples, structs and records
+
+        // None of these hashes a record's members.
+        TryKey(key => new HashSet<Term>(ReferenceEqualityComparer.Instance) { key }, key => key); // expect: HashSet`1
+        TryKey(key => new SortedSet<Sum> { key }, key => key); // expect: SortedSet`1
+        TryKey(key => new HashSet<Labelled> { new(key) }, key => key); // expect: HashSet`1
+        var person = new Person(7);
+        person.Friend = person;
+        Try(() => Copy(new HashSet<Person> { person }).Single().Friend.Id); // expect: 7
     }
 
     static void Exceptions()
