@@ -5,6 +5,8 @@
 #include "findings/references.h"
 #include "inspector/listing.h"
 #include "jit/pipeline.h"
+#include "metadata/pe_file.h"
+#include "metadata/streams.h"
 #include "runtime/types/method.h"
 #include "runtime/verifier/verifier.h"
 #include "target.h"
@@ -30,7 +32,27 @@ void forEachMethod(types::TypeSystem& system, Blob input, Visit visit) {
   });
 }
 
-class InspectTarget final : public Target {
+class AssemblyTarget : public Target {
+ public:
+  // Compilers put the method bodies before the metadata, and the signatures at its end.
+  std::vector<Blob> partsToMutate(Blob input) const override {
+    std::vector<Blob> parts{input};
+    allowingRefusal([&] {
+      const metadata::PeFile file(input, "input");
+      const Blob all = file.bytesOf(file.cliHeader().metadata, "the metadata");
+      const Blob tables = metadata::Streams(all, "input").tableStream();
+      const Blob bodies = input.first(all.data() - input.data());
+      const Blob withoutHeaders = bodies.subspan(std::min(bodies.size(), kUsualHeadersSize));
+      parts.insert(parts.end(), {withoutHeaders, withoutHeaders, tables, tables, all, all.last(all.size() / 5)});
+    });
+    return parts;
+  }
+
+ private:
+  static constexpr size_t kUsualHeadersSize = 0x250;
+};
+
+class InspectTarget final : public AssemblyTarget {
  public:
   void run(Blob input) override {
     allowingRefusal([&] { list(*imageOf(input)); });
@@ -85,7 +107,7 @@ class SubjectInMemory final : public findings::Subject {
   types::Assembly* assembly_ = nullptr;
 };
 
-class ClsTarget final : public Target {
+class ClsTarget final : public AssemblyTarget {
  public:
   void run(Blob input) override {
     Framework& framework = framework_.next();
@@ -99,7 +121,7 @@ class ClsTarget final : public Target {
   Renewed<Framework> framework_;
 };
 
-class VerifyTarget final : public Target {
+class VerifyTarget final : public AssemblyTarget {
  public:
   void run(Blob input) override {
     types::TypeSystem& system = framework_.next().system;
@@ -112,7 +134,7 @@ class VerifyTarget final : public Target {
 };
 
 // Through the passes and the code generator too, since they rely on what the importer lets by. The code never runs.
-class ImporterTarget final : public Target {
+class ImporterTarget final : public AssemblyTarget {
  public:
   void run(Blob input) override {
     const vm::RuntimeScope scope(bare_.next().runtime);

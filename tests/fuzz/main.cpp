@@ -8,6 +8,7 @@
 #include <span>
 #include <string_view>
 
+#include "mutation.h"
 #include "target.h"
 
 namespace cilbridge::fuzz {
@@ -75,4 +76,9 @@ extern "C" int LLVMFuzzerInitialize(int* count, char*** arguments) {  // NOLINT(
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {  // NOLINT(readability-identifier-naming)
   cilbridge::fuzz::chosenTarget->run({data, size});
   return 0;
+}
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t room, unsigned seed) {
+  return cilbridge::fuzz::mutate(*cilbridge::fuzz::chosenTarget, {data, room}, size, seed);
 }

@@ -21,6 +21,8 @@ class Target {
   virtual void run(Blob input) = 0;
   // Good inputs from the matching writer. scripts/fuzz compiles those that are assemblies.
   virtual std::vector<Bytes> seeds() { return {}; }
+  // Each gets an equal share of the mutations.
+  virtual std::vector<Blob> partsToMutate(Blob input) const { return {input}; }
 };
 
 std::unique_ptr<Target> makeInspectTarget();
