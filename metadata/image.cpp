@@ -138,7 +138,6 @@ TokenRange Image::customAttributesOf(Token parent) const {
 }
 TokenRange Image::interfaceImplsOf(Token typeDef) const { return tables_->rowsKeyedBy(Table::InterfaceImpl, typeDef); }
 TokenRange Image::methodImplsOf(Token typeDef) const { return tables_->rowsKeyedBy(Table::MethodImpl, typeDef); }
-TokenRange Image::declSecurityOf(Token parent) const { return tables_->rowsKeyedBy(Table::DeclSecurity, parent); }
 
 TokenRange Image::genericParamsOf(Token typeOrMethodDef) const {
   return tables_->rowsKeyedBy(Table::GenericParam, typeOrMethodDef);

@@ -123,7 +123,6 @@ class Image {
   TokenRange genericParamsOf(Token typeOrMethodDef) const;
   TokenRange constraintsOf(Token genericParam) const;
   TokenRange semanticsOf(Token propertyOrEvent) const;
-  TokenRange declSecurityOf(Token parent) const;
   std::optional<ConstantRow> constantOf(Token fieldParamOrProperty) const;
   std::optional<ClassLayoutRow> classLayoutOf(Token typeDef) const;
   std::optional<uint32_t> fieldOffsetOf(Token field) const;

@@ -257,7 +257,6 @@ Resolver::Resolver(const ResolverOptions& options) : state_(std::make_unique<Sta
 Resolver::~Resolver() = default;
 
 const std::string& Resolver::applicationPath() const { return state_->application.path; }
-const std::string& Resolver::applicationDirectory() const { return state_->application.directory; }
 const Framework& Resolver::coreFramework() const { return state_->frameworks.back(); }
 const std::vector<Framework>& Resolver::frameworks() const { return state_->frameworks; }
 const std::string& Resolver::policyFault() const { return state_->application.policy.fault(); }

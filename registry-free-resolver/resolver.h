@@ -63,8 +63,7 @@ class Resolver {
   Resolver& operator=(const Resolver&) = delete;
   ~Resolver();
 
-  const std::string& applicationPath() const;       // absolute; empty if there is no application
-  const std::string& applicationDirectory() const;  // absolute, with no trailing slash; likewise
+  const std::string& applicationPath() const;  // absolute; empty if there is no application
   const Framework& coreFramework() const;
   const std::vector<Framework>& frameworks() const;  // the core framework is last
   std::string coreLibPath() const;

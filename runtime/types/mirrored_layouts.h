@@ -10,13 +10,11 @@ namespace cilbridge::types {
 class Type;
 
 namespace method_table_flags {
-constexpr uint32_t kGenericsMask = 0x30;
 constexpr uint32_t kGenericInstantiation = 0x10;
 constexpr uint32_t kGenericDefinition = 0x30;
 constexpr uint32_t kHasDefaultConstructor = 0x200;
 constexpr uint32_t kByRefLike = 0x1000;
 constexpr uint32_t kComponentSizeMask = 0xFFFF;
-constexpr uint32_t kCategoryMask = 0xF0000;
 constexpr uint32_t kCategoryValueType = 0x40000;
 constexpr uint32_t kCategoryNullable = 0x50000;
 constexpr uint32_t kCategoryEnum = 0x60000;

@@ -146,11 +146,8 @@ IlBuilder& IlBuilder::emitSwitch(std::span<const Label> targets) {
   return *this;
 }
 
-IlBuilder& IlBuilder::emitUnaligned(uint8_t alignment) { return emitWith(Opcode::Unaligned, alignment); }
-
 IlBuilder& IlBuilder::loadInt32(int32_t value) { return emitWith(Opcode::LdcI4, value); }
 IlBuilder& IlBuilder::loadInt64(int64_t value) { return emitWith(Opcode::LdcI8, value); }
-IlBuilder& IlBuilder::loadDouble(double value) { return emitWith(Opcode::LdcR8, value); }
 IlBuilder& IlBuilder::loadPointer(const void* pointer) {
   source_->holdsAddressOfData = true;
   return loadInt64(intptr_t(pointer)).emit(Opcode::ConvI);
@@ -214,12 +211,6 @@ IlBuilder& IlBuilder::beginHandler(metadata::ExceptionClause::Kind kind) {
   return *this;
 }
 
-IlBuilder& IlBuilder::beginCatch(types::Type& type) {
-  beginHandler(metadata::ExceptionClause::Kind::Catch);
-  openTries_.back().clause.catchType = source_->add(metadata::Table::TypeDef, &type);
-  return *this;
-}
-
 IlBuilder& IlBuilder::beginFinally() { return beginHandler(metadata::ExceptionClause::Kind::Finally); }
 IlBuilder& IlBuilder::beginFault() { return beginHandler(metadata::ExceptionClause::Kind::Fault); }
 
@@ -227,11 +218,7 @@ IlBuilder& IlBuilder::endTry() {
   CILBRIDGE_CHECK(!openTries_.empty() && openTries_.back().clause.handlerOffset != 0, "a try has no handler");
   OpenTry open = openTries_.back();
   openTries_.pop_back();
-  if (open.clause.kind == metadata::ExceptionClause::Kind::Catch) {
-    emit(Opcode::Leave, open.end);
-  } else {
-    emit(Opcode::Endfinally);
-  }
+  emit(Opcode::Endfinally);
   open.clause.handlerLength = offset() - open.clause.handlerOffset;
   source_->header.clauses.push_back(open.clause);  // inner ones end first, which is the order that II.19 asks for
   return bind(open.end);

@@ -66,11 +66,9 @@ class IlBuilder {
   IlBuilder& emit(Opcode opcode, const types::Signature& signature);  // copied
   IlBuilder& emit(Opcode opcode, Label target);                       // the long form of a branch, or leave
   IlBuilder& emitSwitch(std::span<const Label> targets);
-  IlBuilder& emitUnaligned(uint8_t alignment);
 
   IlBuilder& loadInt32(int32_t value);
   IlBuilder& loadInt64(int64_t value);
-  IlBuilder& loadDouble(double value);
   IlBuilder& loadPointer(const void* pointer);  // as a native integer
   IlBuilder& loadString(std::string_view utf8);
   IlBuilder& loadRuntimeType(types::Type& type);  // typeof
@@ -89,10 +87,9 @@ class IlBuilder {
   Label makeLabel();
   IlBuilder& bind(Label label);
 
-  // beginTry, one of the three handlers, endTry; nest them for more. Control that falls off the end of the block or of
+  // beginTry, one of the two handlers, endTry; nest them for more. Control that falls off the end of the block or of
   // its handler goes on after endTry: the leave and endfinally are written for you.
   IlBuilder& beginTry();
-  IlBuilder& beginCatch(types::Type& type);  // with the exception on the stack
   IlBuilder& beginFinally();
   IlBuilder& beginFault();
   IlBuilder& endTry();

@@ -70,11 +70,11 @@ TEST_F(StubBuilding, BranchesReachTheirLabels) {
 
 TEST_F(StubBuilding, InnerClausesComeFirst) {
   IlBuilder il(thread);
-  il.beginTry().beginTry().beginCatch(core(CoreType::Exception)).emit(Opcode::Pop).endTry();
+  il.beginTry().beginTry().beginFault().endTry();
   const auto source = il.beginFinally().endTry().emit(Opcode::Ret).finish();
   const auto& clauses = source->body().clauses;
   ASSERT_EQ(clauses.size(), 2U);
-  EXPECT_EQ(&source->resolveType(clauses[0].catchType), &core(CoreType::Exception));
+  EXPECT_EQ(clauses[0].kind, metadata::ExceptionClause::Kind::Fault);
   EXPECT_EQ(clauses[1].kind, metadata::ExceptionClause::Kind::Finally);
   EXPECT_GT(clauses[1].tryLength, clauses[0].handlerOffset + clauses[0].handlerLength);
   EXPECT_EQ(metadata::decodeInstruction(source->body().code, clauses[1].handlerOffset).opcode, Opcode::Endfinally);
