@@ -1,4 +1,4 @@
-# Sourced by demo, test and lint: installs what is missing, and leaves the shell in the project's root.
+# Sourced by the other scripts: installs what is missing, and leaves the shell in the project's root.
 set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
@@ -14,6 +14,7 @@ build_packages=(
 )
 test_packages=(libgtest-dev libgmock-dev python3:python3 mono-devel:ilasm haproxy openssl:openssl gdb:gdb)
 lint_packages=(clang-format:clang-format clang-tidy:clang-tidy git:git libgrpc++-dev) # the last, for a benchmark's peer
+sanitizer_packages=(clang-14:clang++-14 libclang-rt-14-dev llvm-14) # the last, to name frames
 oldest_boost=1.81
 
 say() { echo "== $*" >&2; }
@@ -119,4 +120,11 @@ use_dotnet() {
 configure() {
   use_dotnet
   cmake --preset default --log-level WARNING -D "BUILD_TESTING=$1" -D "DOTNET_EXECUTABLE=$DOTNET_ROOT/dotnet"
+}
+
+# configure_sanitized asan|tsan
+configure_sanitized() {
+  install_packages "${build_packages[@]}" "${test_packages[@]}" "${sanitizer_packages[@]}"
+  use_dotnet
+  cmake --preset "$1" --log-level WARNING -D "DOTNET_EXECUTABLE=$DOTNET_ROOT/dotnet"
 }
