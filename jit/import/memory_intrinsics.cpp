@@ -1,10 +1,10 @@
 #include "jit/import/arrays.h"
 #include "jit/import/boxing.h"
+#include "jit/import/byte_blocks.h"
 #include "jit/import/fields.h"
 #include "jit/import/intrinsic_expansions.h"
 #include "jit/import/managed_convention.h"
 #include "jit/import/merge.h"
-#include "jit/import/native_calls.h"
 #include "jit/import/symbols.h"
 #include "jit/import/values.h"
 

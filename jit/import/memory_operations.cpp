@@ -1,6 +1,6 @@
 #include "jit/import/arrays.h"
+#include "jit/import/byte_blocks.h"
 #include "jit/import/fields.h"
-#include "jit/import/native_calls.h"
 #include "jit/import/operations.h"
 #include "jit/import/tokens.h"
 #include "jit/import/values.h"

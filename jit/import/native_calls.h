@@ -26,8 +26,4 @@ Value* callLeaf(Context& context, Function* function, Kind result, std::initiali
 // For a fault that the rest of the method should not suffer for.
 void throwWhenReached(Context& context, ErrorKind kind, const std::string& message);
 
-// cpblk and initblk.
-void copyBytes(Context& context, Value* to, Value* from, Value* size);
-void fillBytes(Context& context, Value* to, Value* byte, Value* size);
-
 }  // namespace cilbridge::jit
