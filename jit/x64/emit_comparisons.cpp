@@ -83,6 +83,10 @@ void emitSelect(const Emitter& emitter, const Value& value) {
   const Flags flags = emitTest(emitter, testOf(value));
   const Register result = emitter.registers.define();
   emitter.writer.load(result, ifNot);
+  if (flags.isFloatEquality) {
+    // For unordered operands, both registers come to hold the choice for unequal ones.
+    flags.code == CondCode::kE ? emitter.a.cmovp(x86::r10, gp(result)) : emitter.a.cmovp(gp(result), x86::r10);
+  }
   emitter.a.cmov(flags.code, gp(result), x86::r10);
 }
 

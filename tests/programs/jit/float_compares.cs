@@ -1,4 +1,4 @@
-// Floating-point compares as values and as branches, and arithmetic, with NaN, infinities and signed zeros.
+// Floating-point compares as values, branches and choices, and arithmetic, with NaN, infinities and signed zeros.
 // Each operand is tried as a constant, which an optimizing compiler folds, and then as a variable.
 using System;
 
@@ -28,6 +28,7 @@ static class Program
         Value(left >= right); if (left >= right) Console.Write('y'); if (!(left >= right)) Console.Write('n');
         Value(left == right); if (left == right) Console.Write('y'); if (!(left == right)) Console.Write('n');
         Value(left != right); if (left != right) Console.Write('y'); if (!(left != right)) Console.Write('n');
+        Console.Write($"{Math.Max(0u, left == right ? 1u : 0u)}{Math.Max(0u, left != right ? 1u : 0u)} ");
         Show(() => left + right); Show(() => left - right); Show(() => left * right); Show(() => left / right);
         Show(() => left % right); Show(() => -left); Show(() => Math.Min(left, right)); Show(() => Math.Max(left, right));
         Console.WriteLine();
@@ -43,6 +44,7 @@ static class Program
         Value(left >= right); if (left >= right) Console.Write('y'); if (!(left >= right)) Console.Write('n');
         Value(left == right); if (left == right) Console.Write('y'); if (!(left == right)) Console.Write('n');
         Value(left != right); if (left != right) Console.Write('y'); if (!(left != right)) Console.Write('n');
+        Console.Write($"{Math.Max(0u, left == right ? 1u : 0u)}{Math.Max(0u, left != right ? 1u : 0u)} ");
         Show(() => left + right); Show(() => left - right); Show(() => left * right); Show(() => left / right);
         Show(() => left % right); Show(() => -left); Show(() => Math.Min(left, right)); Show(() => Math.Max(left, right));
         Console.WriteLine();
