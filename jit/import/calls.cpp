@@ -86,10 +86,20 @@ types::Method* applyConstraint(Context& context, types::Type& type, types::Metho
   return nullptr;
 }
 
-// The value inside a box, for one of its type's own methods.
-Operand receiverInside(Frame& frame, const Operand& box) {
+// Whether a pointer into `this` could outlast the call, as [UnscopedRef] allows.
+bool mayHandOutPointer(const types::Signature& signature) {
+  const auto canReceiveOne = [](types::Type* type) {
+    return type->kind() == types::TypeKind::ByRef && type->element()->isByRefLike();
+  };
+  return signature.returnType->storage() == Storage::ByRef || signature.returnType->isByRefLike() ||
+         std::ranges::any_of(signature.parameters, canReceiveOne);
+}
+
+// The value inside a box, for one of its type's own methods. A copy in the frame will do if nothing can tell.
+Operand receiverInside(Frame& frame, const Operand& box, types::Method& method) {
   Context& context = frame.context;
-  if (box.boxOf != nullptr && !box.boxOf->isNullable() && !frame.prefixes.isTail) {
+  if (box.boxOf != nullptr && !box.boxOf->isNullable() && !frame.prefixes.isTail &&
+      !mayHandOutPointer(method.signature())) {
     return Operand::scalar(addressOfCopy(context, *box.boxOf, contentsOf(box)));
   }
   Value* object = asObject(context, box);
@@ -162,7 +172,7 @@ Operand importVirtualCall(Frame& frame, types::Method& method, std::vector<Opera
 
   types::Method* target = devirtualize(receiver, method);
   if (target != nullptr && target->owner().isValueType()) {
-    receiver = receiverInside(frame, receiver);
+    receiver = receiverInside(frame, receiver, *target);
     return callDirect(frame, *target, std::move(arguments));
   }
   coerceArguments(context, method.signature(), arguments);

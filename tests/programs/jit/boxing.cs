@@ -1,5 +1,7 @@
 // The box, unbox and isinst sequences that a compiler folds in generic code, over each kind of type argument.
 using System;
+using System.Diagnostics.CodeAnalysis;
+using System.Runtime.CompilerServices;
 
 enum Colour { Red, Green }
 interface ICounter { int Next(); }
@@ -9,6 +11,21 @@ struct Counter : ICounter
     int count;
     public int Next() => ++count;
     public override string ToString() => $"counted {count}";
+}
+
+interface ICell
+{
+    [UnscopedRef] ref int Reference();
+    [UnscopedRef] Span<int> Span();
+    [UnscopedRef] void Fill(out Span<int> span);
+}
+
+struct Cell(int value) : ICell
+{
+    int value = value;
+    [UnscopedRef] public ref int Reference() => ref value;
+    [UnscopedRef] public Span<int> Span() => new(ref value);
+    [UnscopedRef] public void Fill(out Span<int> span) => span = new(ref value);
 }
 
 static class Program
@@ -36,6 +53,20 @@ static class Program
         return counter.ToString();
     }
 
+    // These boxes outlive the call that they are made for.
+    [MethodImpl(MethodImplOptions.NoInlining)] static ref int ReferenceInto(Cell cell) => ref ((ICell)cell).Reference();
+    [MethodImpl(MethodImplOptions.NoInlining)] static Span<int> SpanOver(Cell cell) => ((ICell)cell).Span();
+    [MethodImpl(MethodImplOptions.NoInlining)] static void Fill(Cell cell, out Span<int> span) => ((ICell)cell).Fill(out span);
+
+    static void PointIntoBoxes()
+    {
+        ref int first = ref ReferenceInto(new Cell(1));
+        Span<int> second = SpanOver(new Cell(2));
+        Fill(new Cell(3), out Span<int> third);
+        Console.WriteLine("the stack has been written over:");
+        Console.WriteLine($"{first} {second[0]} {third[0]}");
+    }
+
     static void Main()
     {
         Probe(5);
@@ -52,5 +83,6 @@ static class Program
         Probe<string>(null);
         Probe<object>(7);
         Console.WriteLine($"{Mutate(new Counter())}, {Mutate<ICounter>(new Counter())}");
+        PointIntoBoxes();
     }
 }
