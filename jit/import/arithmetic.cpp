@@ -99,6 +99,18 @@ Test comparison(Context& context, Condition condition, const Operand& left, cons
   return {condition, a, b};
 }
 
+// As in .NET, a branch that ends in .un extends an int32 with zeros, unless it is a literal. cgt.un and clt.un never
+// do.
+Test comparisonForBranch(Context& context, Condition condition, const Operand& left, const Operand& right) {
+  const bool isUnsigned = condition == Condition::Ne || condition >= Condition::LtUn;
+  const auto extended = [&](const Operand& operand, const Operand& other) {
+    const bool takesZeros =
+        isUnsigned && operand.is(Kind::I32) && !operand.isLiteral && (other.is(Kind::I64) || other.is(Kind::ByRef));
+    return takesZeros ? Operand::scalar(context.builder.widen(operand.value(), true)) : operand;
+  };
+  return comparison(context, condition, extended(left, right), extended(right, left));
+}
+
 Test isTrue(Context& context, const Operand& operand) {
   Value* value = operand.boxOf != nullptr ? isBoxPresent(context, operand) : asScalar(context, operand);
   if (isFloat(value->kind)) refuseIl("a floating-point value is used as a condition");

@@ -13,6 +13,7 @@ Value* unaryOperation(Context& context, Op op, const Operand& operand);
 Value* checkFinite(Context& context, const Operand& operand);
 
 Test comparison(Context& context, Condition condition, const Operand& left, const Operand& right);
+Test comparisonForBranch(Context& context, Condition condition, const Operand& left, const Operand& right);
 Test isTrue(Context& context, const Operand& operand);
 
 }  // namespace cilbridge::jit

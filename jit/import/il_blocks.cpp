@@ -60,6 +60,7 @@ Block* IlBlocks::reach(uint32_t offset) {
   EvaluationStack arrival;
   for (Operand& operand : frame_.stack) {
     if (operand.boxOf != nullptr) operand = makeBox(context, operand);
+    operand.isLiteral = false;  // or it would matter which paths have folded away
     const size_t depth = arrival.size();
     arrival.push_back(conform(operand, state.arrivals.empty() ? nullptr : &state.arrivals[0][depth], offset, depth));
   }

@@ -100,7 +100,7 @@ class MethodImporter {
   bool importTransfer(const Instruction& instruction) {
     if (const std::optional<Condition> condition = branchedOnBy(instruction.opcode)) {
       const Operand right = frame_.pop();
-      branch(comparison(context_, *condition, frame_.pop(), right), instruction.integer, instruction.next);
+      branch(comparisonForBranch(context_, *condition, frame_.pop(), right), instruction.integer, instruction.next);
       return true;
     }
     switch (instruction.opcode) {

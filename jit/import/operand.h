@@ -20,11 +20,15 @@ struct Operand {
   uint8_t count = 0;
   bool isExact = false;     // a reference that is null or of exactly `type`
   bool isBorrowed = false;  // the memory is not the operand's own, and the next store may change it
+  bool isLiteral = false;   // comes straight from ldc.i4
   std::array<Value*, types::kMaxScalarParts> values{};
   types::Type* type = nullptr;   // of a struct; of a reference if it is known
   types::Type* boxOf = nullptr;  // if set, this stands for a box of the value, which is made only when needed
 
   static Operand scalar(Value* value) { return {.form = Form::Scalar, .count = 1, .values = {value}}; }
+  static Operand literal(Value* value) {
+    return {.form = Form::Scalar, .count = 1, .isLiteral = true, .values = {value}};
+  }
   static Operand reference(Value* value, types::Type* type, bool isExact = false) {
     return {.form = Form::Scalar, .count = 1, .isExact = isExact, .values = {value}, .type = type};
   }

@@ -53,7 +53,7 @@ bool importStackOperation(Frame& frame, const Instruction& instruction) {
     case Opcode::Ldloca: frame.push(frame.variables.address(local)); break;
     case Opcode::Stloc: frame.variables.store(local, frame.pop()); break;
     case Opcode::Ldnull: frame.push(graph.constant(Kind::Ref, 0)); break;
-    case Opcode::LdcI4: frame.push(graph.constant(Kind::I32, instruction.integer)); break;
+    case Opcode::LdcI4: frame.push(Operand::literal(graph.constant(Kind::I32, instruction.integer))); break;
     case Opcode::LdcI8: frame.push(graph.constant(Kind::I64, instruction.integer)); break;
     case Opcode::LdcR4: frame.push(graph.floatConstant(Kind::F32, instruction.real)); break;
     case Opcode::LdcR8: frame.push(graph.floatConstant(Kind::F64, instruction.real)); break;
