@@ -15,6 +15,13 @@ uintptr_t regionOf(const Value* base) {
   return base->kind == Kind::Ref ? 1 : 0;
 }
 
+// Null is the one reference that may be written as a number, which is how the class library clears a span of them.
+bool mayConcernReference(const Value& access) {
+  return access.storage == Storage::Reference ||
+         (access.op == Op::Store && access.stored()->isNumber(0) && sizeOf(access.storage) >= sizeof(void*) &&
+          access.base()->kind != Kind::Ref);
+}
+
 }  // namespace
 
 bool haveSameBase(const Value& a, const Value& b) {
@@ -29,8 +36,8 @@ bool mayOverlap(const Value& a, const Value& b) {
   const uintptr_t first = regionOf(a.base());
   const uintptr_t second = regionOf(b.base());
   if (first != 0 && second != 0 && first != second) return false;
-  // An array's first element also goes by a field's name (RawArrayData.Data), and a reference is never a number.
-  return a.storage == b.storage || !(isField(a) || isField(b)) ||
+  // An array's first element also goes by a field's name (RawArrayData.Data), but a reference is not a number.
+  return !(isField(a) || isField(b)) || (mayConcernReference(a) && mayConcernReference(b)) ||
          (a.storage != Storage::Reference && b.storage != Storage::Reference);
 }
 

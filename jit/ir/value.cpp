@@ -82,7 +82,7 @@ bool isSame(const Value* a, const Value* b) {
 
 bool isNonNull(const Value* value) {
   switch (value->op) {
-    case Op::Constant: return value->constant != 0;
+    case Op::Constant: return uint64_t(value->constant) >= kNullPageSize;  // below lies null plus an offset
     case Op::SlotAddress:
     case Op::New:
     case Op::NewVector: return true;

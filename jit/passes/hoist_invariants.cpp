@@ -75,6 +75,7 @@ class Hoister {
 
   // The header runs whenever the preheader does, so only the order of effects is at stake.
   bool canLeaveHeader(const Value& value) const {
+    if (hasSeenLoad_ && writesMemory(value)) return false;  // a type initializer may change what has been read
     if (value.op == Op::NullCheck || value.op == Op::Check || value.op == Op::LoadOrAsk) return !hasSeenEffect_;
     if (value.op != Op::Load || !isUnchanged(value)) return false;
     const bool isGuardedOutside =
@@ -90,6 +91,7 @@ class Hoister {
       preheader_.values.insert(preheader_.values.end() - 1, &value);
       return true;
     }
+    hasSeenLoad_ |= value.op == Op::Load;
     if (isInHeader && hasEffect(value) && value.op != Op::Poll) {
       hasSeenEffect_ = true;
       if (!value.operands.empty()) checkedInside_.push_back(value.operand(0));
@@ -104,6 +106,7 @@ class Hoister {
   std::vector<const Value*> checkedInside_;
   bool changesAnything_ = false;
   bool hasSeenEffect_ = false;
+  bool hasSeenLoad_ = false;
 };
 
 }  // namespace

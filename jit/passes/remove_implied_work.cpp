@@ -8,11 +8,18 @@ namespace {
 constexpr size_t kNullCheckLookAhead = 8;
 constexpr size_t kNativeCallLookAhead = 8;
 
+bool loadsThrough(const Value& value, const Value* pointer) {
+  if (value.op != Op::Load) return false;
+  const Value* base = value.base();
+  while (base != pointer && base->op == Op::Address) base = base->base();
+  return base == pointer;
+}
+
 // The first instruction after a null check that can be seen to run, if it faults on the same pointer.
 Value* accessThatAlsoChecks(std::span<Value* const> following, const Value* pointer) {
   for (Value* value : following.first(std::min(following.size(), kNullCheckLookAhead))) {
     if (checksForNull(*value) && value->operand(0) == pointer) return value;
-    if (hasEffect(*value)) break;
+    if (hasEffect(*value) || loadsThrough(*value, pointer)) break;  // a far load counts on the check
   }
   return nullptr;
 }

@@ -103,6 +103,8 @@ class Generator {
     } else if (block.predecessors.empty()) {
       emitLanding(emitter_, block.clause == vm::kInFilter);
     }
+    // An unmanaged pointer that has passed a test for null can fault all the same, and must find the right handlers.
+    if (!graph_.handlers.empty()) writer_.setOrigin(block.clause, block.values.front()->position);
     registers_.enterBlock(block, edges_.entryOf(block));
 
     uint32_t time = liveness_.startOf(block) + block.phis().size();
