@@ -28,10 +28,23 @@ internal static class ConcurrentBagContent<T>
 
 internal static class ConcurrentDictionaryContent<K, V> where K : notnull
 {
-    public static KeyValuePair<K, V>[] Items(ConcurrentDictionary<K, V> source) => source.ToArray();
+    public static KeyValuePair<K, V>[] Items(ConcurrentDictionary<K, V> source) => Crowding.CheckedPairs(source.ToArray(), source.Comparer);
 
     public static object? Comparer(ConcurrentDictionary<K, V> source) => Comparers.Describe(source.Comparer, EqualityComparer<K>.Default);
 
-    public static ConcurrentDictionary<K, V> Build(ConcurrentDictionary<K, V> blank, KeyValuePair<K, V>[] items, object? comparer) =>
-        new(items, Comparers.Find<IEqualityComparer<K>>(comparer));
+    public static ConcurrentDictionary<K, V> Build(ConcurrentDictionary<K, V> blank, KeyValuePair<K, V>[] items, object? comparer)
+    {
+        var equality = Comparers.Find<IEqualityComparer<K>>(comparer);
+        if (items.Length <= Crowding.FewKeys || Crowding.FitsWhileGrowing(items, equality))
+        {
+            return new(items, equality);
+        }
+        int capacity = Crowding.CapacityFor(items, equality, 4 * (items.Length + 1)); // too large to grow
+        var built = new ConcurrentDictionary<K, V>(concurrencyLevel: -1, capacity, equality);
+        foreach (var (key, value) in items)
+        {
+            ((IDictionary<K, V>)built).Add(key, value);
+        }
+        return built;
+    }
 }

@@ -44,12 +44,20 @@ internal static class LinkedListContent<T>
 
 internal static class HashSetContent<T>
 {
-    public static T[] Items(HashSet<T> source) => source.ToArray();
+    public static T[] Items(HashSet<T> source) => Crowding.Checked(source.ToArray(), source.Comparer);
 
     public static object? Comparer(HashSet<T> source) => Comparers.Describe(source.Comparer, EqualityComparer<T>.Default);
 
-    public static HashSet<T> Build(HashSet<T> blank, T[] items, object? comparer) =>
-        new(items, Comparers.Find<IEqualityComparer<T>>(comparer));
+    public static HashSet<T> Build(HashSet<T> blank, T[] items, object? comparer)
+    {
+        var equality = Comparers.Find<IEqualityComparer<T>>(comparer);
+        var built = new HashSet<T>(Crowding.CapacityFor(items, equality), equality);
+        foreach (T item in items)
+        {
+            built.Add(item);
+        }
+        return built;
+    }
 }
 
 internal static class SortedSetContent<T>
@@ -64,22 +72,38 @@ internal static class SortedSetContent<T>
 
 internal static class DictionaryContent<K, V> where K : notnull
 {
-    public static KeyValuePair<K, V>[] Items(Dictionary<K, V> source) => source.ToArray();
+    public static KeyValuePair<K, V>[] Items(Dictionary<K, V> source) => Crowding.CheckedPairs(source.ToArray(), source.Comparer);
 
     public static object? Comparer(Dictionary<K, V> source) => Comparers.Describe(source.Comparer, EqualityComparer<K>.Default);
 
-    public static Dictionary<K, V> Build(Dictionary<K, V>? blank, KeyValuePair<K, V>[] items, object? comparer) =>
-        new(items, Comparers.Find<IEqualityComparer<K>>(comparer));
+    public static Dictionary<K, V> Build(Dictionary<K, V>? blank, KeyValuePair<K, V>[] items, object? comparer)
+    {
+        var equality = Comparers.Find<IEqualityComparer<K>>(comparer);
+        var built = new Dictionary<K, V>(Crowding.CapacityFor(items, equality, items.Length), equality);
+        foreach (var (key, value) in items)
+        {
+            built.Add(key, value);
+        }
+        return built;
+    }
 }
 
 internal static class OrderedDictionaryContent<K, V> where K : notnull
 {
-    public static KeyValuePair<K, V>[] Items(OrderedDictionary<K, V> source) => source.ToArray();
+    public static KeyValuePair<K, V>[] Items(OrderedDictionary<K, V> source) => Crowding.CheckedPairs(source.ToArray(), source.Comparer);
 
     public static object? Comparer(OrderedDictionary<K, V> source) => Comparers.Describe(source.Comparer, EqualityComparer<K>.Default);
 
-    public static OrderedDictionary<K, V> Build(OrderedDictionary<K, V> blank, KeyValuePair<K, V>[] items, object? comparer) =>
-        new(items, Comparers.Find<IEqualityComparer<K>>(comparer));
+    public static OrderedDictionary<K, V> Build(OrderedDictionary<K, V> blank, KeyValuePair<K, V>[] items, object? comparer)
+    {
+        var equality = Comparers.Find<IEqualityComparer<K>>(comparer);
+        var built = new OrderedDictionary<K, V>(Crowding.CapacityFor(items, equality, items.Length), equality);
+        foreach (var (key, value) in items)
+        {
+            built.Add(key, value);
+        }
+        return built;
+    }
 }
 
 internal static class SortedDictionaryContent<K, V> where K : notnull

@@ -30,12 +30,15 @@ internal static class ImmutableStackContent<T>
 
 internal static class ImmutableHashSetContent<T>
 {
-    public static T[] Items(ImmutableHashSet<T> source) => source.ToArray();
+    public static T[] Items(ImmutableHashSet<T> source) => Crowding.Checked(source.ToArray(), source.KeyComparer);
 
     public static object? Comparer(ImmutableHashSet<T> source) => Comparers.Describe(source.KeyComparer, EqualityComparer<T>.Default);
 
-    public static ImmutableHashSet<T> Build(ImmutableHashSet<T> blank, T[] items, object? comparer) =>
-        ImmutableHashSet.CreateRange(Comparers.Find<IEqualityComparer<T>>(comparer), items);
+    public static ImmutableHashSet<T> Build(ImmutableHashSet<T> blank, T[] items, object? comparer)
+    {
+        var equality = Comparers.Find<IEqualityComparer<T>>(comparer);
+        return ImmutableHashSet.CreateRange(equality, Crowding.Checked(items, equality));
+    }
 }
 
 internal static class ImmutableSortedSetContent<T>
@@ -52,7 +55,7 @@ internal static class ImmutableSortedSetContent<T>
 // have no end.
 internal static class ImmutableDictionaryContent<K, V> where K : notnull
 {
-    public static KeyValuePair<K, V>[] Items(ImmutableDictionary<K, V> source) => source.ToArray();
+    public static KeyValuePair<K, V>[] Items(ImmutableDictionary<K, V> source) => Crowding.CheckedPairs(source.ToArray(), source.KeyComparer);
 
     public static object? Comparer(ImmutableDictionary<K, V> source) => Comparers.Describe(source.KeyComparer, EqualityComparer<K>.Default);
 

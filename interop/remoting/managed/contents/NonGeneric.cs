@@ -27,13 +27,19 @@ internal static class ObjectStackContent
 
 internal static class HashtableContent
 {
-    public static DictionaryEntry[] Items(Hashtable source) => source.Cast<DictionaryEntry>().ToArray();
+    public static DictionaryEntry[] Items(Hashtable source)
+    {
+        DictionaryEntry[] items = source.Cast<DictionaryEntry>().ToArray();
+        Crowding.CapacityFor(items, Comparers.Find<IEqualityComparer>(Comparer(source)));
+        return items;
+    }
 
     public static object? Comparer(Hashtable source) => Comparers.Describe(Comparers.Protected(source, "EqualityComparer"), null);
 
     public static Hashtable Build(Hashtable blank, DictionaryEntry[] items, object? comparer)
     {
-        var built = new Hashtable(Comparers.Find<IEqualityComparer>(comparer));
+        var equality = Comparers.Find<IEqualityComparer>(comparer);
+        var built = new Hashtable(Crowding.CapacityFor(items, equality), equality);
         foreach (var (key, value) in items)
         {
             built.Add(key, value);

@@ -31,7 +31,10 @@ internal static class ObservableCollectionContent<T>
 
 internal static class ReadOnlyDictionaryContent<K, V> where K : notnull
 {
-    public static KeyValuePair<K, V>[] Items(ReadOnlyDictionary<K, V> source) => source.ToArray();
+    public static KeyValuePair<K, V>[] Items(ReadOnlyDictionary<K, V> source) =>
+        source.Count > Crowding.FewKeys && Comparer(source) is var comparer && !IsOrder(comparer)
+            ? Crowding.CheckedPairs(source.ToArray(), Comparers.Find<IEqualityComparer<K>>(comparer))
+            : source.ToArray();
 
     public static object? Comparer(ReadOnlyDictionary<K, V> source) => Comparers.Protected(source, "Dictionary") switch
     {
@@ -48,9 +51,11 @@ internal static class ReadOnlyDictionaryContent<K, V> where K : notnull
     };
 
     public static ReadOnlyDictionary<K, V> Build(ReadOnlyDictionary<K, V> blank, KeyValuePair<K, V>[] items, object? comparer) =>
-        comparer is IComparer<K> and not IEqualityComparer<K>
+        IsOrder(comparer)
             ? new(SortedDictionaryContent<K, V>.Build(null, items, comparer))
             : new(DictionaryContent<K, V>.Build(null, items, comparer));
+
+    private static bool IsOrder(object? comparer) => comparer is IComparer<K> and not IEqualityComparer<K>;
 }
 
 // What is behind a read-only interface, for a peer that has no assembly.
