@@ -12,6 +12,7 @@ constexpr uint32_t kMaxExceptionVisits = uint32_t{1} << 24;
 constexpr uint32_t kMaxKeyDepth = 256;
 constexpr uint64_t kPartsOfEachKey = 256;
 constexpr uint64_t kFurtherKeyParts = uint64_t{1} << 24;
+constexpr uint32_t kCharactersInPart = 256;
 
 gc::Object* referenceIn(gc::Object* holder, size_t offset) {
   return *reinterpret_cast<gc::Object**>(holder->address() + offset);
@@ -22,7 +23,7 @@ bool mayLeadOn(const Shape& declared) {
   if (declared.kind == Kind::Struct) return !declared.type->pointerSlots().empty();
   if (declared.kind == Kind::Class)
     return declared.isTuple || declared.isRecord || declared.type->baseType() == nullptr;
-  return declared.kind == Kind::Reference || declared.kind == Kind::Untyped;
+  return declared.kind == Kind::Text || declared.kind == Kind::Reference || declared.kind == Kind::Untyped;
 }
 
 bool isOrdered(types::Type& collection) {
@@ -55,7 +56,7 @@ void NestingCheck::visitException(gc::Object* exception, uint32_t depth) {
       visitException(vm::ArrayView(array).at(i), depth + 1);
     }
   }
-  visitException(inner, depth + 1);
+  if (inner != nullptr) visitException(inner, depth + 1);
 }
 
 void NestingCheck::checkKeys(const Shape& collection, gc::Object* items, bool hasOwnComparer) {
@@ -78,7 +79,8 @@ void NestingCheck::visitKeyPart(const Shape& declared, const vm::Root& holder, s
   if (declared.kind == Kind::Struct) return visitKeyMembers(declared, holder, offset, way);
   const vm::Root object(thread_, referenceIn(holder, offset));
   if (object == nullptr) return;
-  const Shape& actual = shapeOf(thread_, vm::typeOf(object));
+  const Shape& actual = declared.kind == Kind::Text ? declared : shapeOf(thread_, vm::typeOf(object));
+  if (actual.kind == Kind::Text) return countKeyParts(object.get()->length() / kCharactersInPart);
   if (actual.kind == Kind::Struct) return visitKeyMembers(actual, object, types::object_layout::kData, way);
   if (actual.isTuple || (actual.isRecord && way.isHashed)) visitKeyMembers(actual, object, 0, way);
 }
@@ -86,12 +88,17 @@ void NestingCheck::visitKeyPart(const Shape& declared, const vm::Root& holder, s
 void NestingCheck::visitKeyMembers(const Shape& shape, const vm::Root& holder, size_t offset, Way way) {
   if (++way.depth > kMaxKeyDepth)
     encoding::failData("a key nests more than {} tuples, structs and records", kMaxKeyDepth);
-  if (++keyParts_ > keys_ * kPartsOfEachKey + kFurtherKeyParts) encoding::failData("keys share too many parts");
+  countKeyParts(1);
   if (shape.hasOwnHashCode) way.isHashed = false;
   for (const Member& member : shape.members) {
     const Shape& declared = member.shape(thread_);
     if (mayLeadOn(declared)) visitKeyPart(declared, holder, offset + member.offset, way);
   }
+}
+
+void NestingCheck::countKeyParts(uint64_t parts) {
+  keyParts_ += parts;
+  if (keyParts_ > keys_ * kPartsOfEachKey + kFurtherKeyParts) encoding::failData("keys share too many parts");
 }
 
 }  // namespace cilbridge::remoting

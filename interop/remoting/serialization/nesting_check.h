@@ -25,6 +25,7 @@ class NestingCheck {
   void visitException(gc::Object* exception, uint32_t depth);
   void visitKeyPart(const Shape& declared, const vm::Root& holder, size_t offset, Way way);
   void visitKeyMembers(const Shape& shape, const vm::Root& holder, size_t offset, Way way);
+  void countKeyParts(uint64_t parts);
 
   vm::Thread& thread_;
   uint32_t exceptionVisits_ = 0;

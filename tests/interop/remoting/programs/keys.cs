@@ -159,7 +159,7 @@ class Program
         static void TryKey<T>(Func<Sum, T> collect, Func<Sum, Term> inside)
         {
             var key = new Sum(null, null);
-            var graph = Tuple.Create(collect(key), Tuple.Create(Tuple.Create(new Spoiler(() => key.Right = inside(key)))));
+            var graph = Tuple.Create(collect(key), new Spoiler(() => key.Right = inside(key)));
             Try(() => Copy(graph).Item1.GetType().Name);
         }
 
