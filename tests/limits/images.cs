@@ -30,7 +30,7 @@ foreach (string name in args.Except(["--write"]))
 
 static void Use(Assembly assembly, string kind)
 {
-    Type subject = kind is "Nested" or "NestedInCircle" or "StoredName"
+    Type subject = kind is "Nested" or "NestedInCircle" or "StoredName" or "WrittenName"
         ? assembly.ManifestModule.ResolveType(0x02000002)
         : assembly.GetType("Subject", throwOnError: true);
     RuntimeHelpers.RunClassConstructor(subject.TypeHandle);
@@ -43,6 +43,7 @@ static void Use(Assembly assembly, string kind)
         case "GenericMethod": subject.GetMethod("Run").GetParameters(); break;
         case "Resource" or "ResourceInCircle": assembly.GetManifestResourceStream("Data").Dispose(); break;
         case "Fields" or "StoredName": Store(subject); break;
+        case "WrittenName": Serializer.Serialize(Stream.Null, new[] { RuntimeHelpers.GetUninitializedObject(subject) }); break;
         case "Proxy": Connect(subject); break;
         case "Variance":
             Type target = assembly.GetType("In`1").MakeGenericType(assembly.GetType("Link1"));
@@ -275,6 +276,7 @@ sealed class Image
     }
 
     public void StoredName(int bytes) => Define(new string('N', bytes), TypeAttributes.Public, objectType);
+    public void WrittenName(int bytes) => StoredName(bytes);
 
     public void Proxy(int methods)
     {

@@ -5,12 +5,17 @@ from edges import MIB, EdgeTest, large
 # Each row: a method of subject.cs, the largest size that works, and what is said of the next.
 SERIALIZER_LIMITS = [
     ("NameDepth", 32, "more than 32 deep"),
+    ("WrittenNameDepth", 32, "more than 32 deep"),
+    ("WrittenArrayDepth", 32, "more than 32 deep"),
     ("InnerExceptions", 256, "more than 256"),
     ("WrittenExceptions", 256, "more than 256"),
+    ("KeyParts", 256 + 16 * MIB, "share too many parts"),
+    ("SharedText", 4096, "share too many parts"),
+    ("EqualHashes", 2 * 2048 + 1, "collide more than 2048 times"),
     ("Memory", MIB // 4096, "more than 32 times its size"),
     ("Constructions", 4096, "more than 4096 new array types"),
+    ("WrittenConstructions", 4096, "more than 4096 new array types"),
     ("AllConstructions", 262_144, "more than 262144 array types"),
-    ("WrittenTypes", 65536, "more than 65536 types"),
     ("ReadTypes", 65536, "more than 65536 types"),
 ]
 
@@ -22,6 +27,19 @@ class RemotingTest(EdgeTest):
         self.assert_edge(self.images, "StoredName", 4096, "SerializationException: .*limit of 4096 bytes")
         self.assert_edge(self.images, "Fields", 65535, "SerializationException: .*too many fields")
 
+    def test_what_is_written_can_be_read(self):
+        self.assertEqual(self.lines(self.subject, "WrittenMemory-1000", "DeclaredNameDepth-40"), ["ok", "ok"])
+        self.assert_edge(self.images, "WrittenName", 4096, "SerializationException: .*limit of 4096 bytes")
+
+    @large
+    def test_slow_edges_of_the_serializer(self):
+        self.assert_edge(self.subject, "ExceptionVisits", 16 * MIB, "SerializationException: .*too many inner ones")
+        self.assert_edge(self.subject, "WrittenTypes", 65536, "SerializationException: .*more than 65536 types")
+
+    @large
+    def test_mediocre_hash_codes(self):
+        self.assertEqual(self.lines(self.subject, "GridOfPoints-1000"), ["ok"])
+
     @large
     def test_size_of_a_graph(self):
         self.assert_edge(self.subject, "GraphSize", 1024 * MIB, "SerializationException: .* limit of 1073741824")
@@ -30,6 +48,7 @@ class RemotingTest(EdgeTest):
     def test_calls(self):
         self.assert_edge(self.subject, "Message", 64 * MIB, "RemoteException: .* limit of 67108864", margin=512)
         self.assert_edge(self.subject, "RemoteExceptions", 256, "RemoteException: .* past the first 256 are left out")
+        self.assert_edge(self.subject, "RemoteWays", 65536, "^RemoteException: ")
         self.assert_edge(self.images, "Proxy", 8191, "NotSupportedException: .* more than 8191")
 
     def test_callbacks_nest_as_deep_as_the_stack_allows(self):
@@ -49,10 +68,11 @@ class RemotingTest(EdgeTest):
         self.assertEqual(self.assert_accepted("call", address, "Make", "512").count("Next"), 512)
         self.assertIn("more than 512 deep", self.output("call", address, "Make", "513", status=1))
 
-    def test_a_lazy_sequence(self):
+    def test_long_sequences(self):
         address = self.serve(f"unix:{self.folder}/socket")
         self.assertEqual(self.assert_accepted("call", address, "Lazy", str(8 * MIB)).count("0"), 8 * MIB)
         self.assertIn("more than 8388608 items", self.output("call", address, "Lazy", str(8 * MIB + 1), status=1))
+        self.assertIn("2147483648 bytes of memory", self.output("call", address, "Flags", str(128 * MIB), status=1))
 
     def test_descriptions(self):
         for kind, edge, omission in [

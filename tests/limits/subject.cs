@@ -4,10 +4,12 @@ using System;
 using System.Collections.Generic;
 using System.IO;
 using System.Linq;
+using System.Numerics;
 using System.Reflection;
 using System.Reflection.Emit;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
+using System.Runtime.Serialization;
 using System.Threading;
 using Cilbridge;
 
@@ -30,7 +32,9 @@ public interface IEcho
     Chain Make(int depth);
     IEnumerable<byte> Lazy(int count);
     int Length(byte[] bytes);
+    bool[] Flags(int count);
     void Fail(int exceptions);
+    void FailWidely(int ways);
     void Bounce(IEcho other, int times);
 }
 
@@ -45,6 +49,8 @@ public class Echo : IEcho
     public Chain Make(int depth) => depth == 0 ? null : new Chain { Next = Make(depth - 1) };
     public int Length(byte[] bytes) => bytes.Length;
     public void Fail(int exceptions) => throw Trials.Nested(exceptions);
+    public void FailWidely(int ways) => throw new AggregateException("", Enumerable.Repeat(new Exception(""), ways - 1));
+    public bool[] Flags(int count) => new bool[count];
 
     public IEnumerable<byte> Lazy(int count)
     {
@@ -188,20 +194,78 @@ static partial class Trials
     public static void InnerExceptions(int count) => Require(ChainOf(RoundTrip<Exception>(Nested(count))).Count() == count);
     public static void WrittenExceptions(int count) => Write(Nested(count));
 
-    // Each element takes a word of input, and 4 KiB more memory than that pays for.
-    public static void Memory(int extraPages) => RoundTrip<Padded[]>(new Padded[32 * (SizeOf(new Padded[1]) - 8) / 4096 + extraPages]);
+    // An aggregate of one exception many times, others around that, and lone ones for the remainder.
+    public static void ExceptionVisits(int count)
+    {
+        const int Wide = 4096;
+        var shared = new AggregateException(Enumerable.Repeat(new Exception(), Wide - 2));
+        var (wrappers, rest) = Math.DivRem(count - Wide, Wide);
+        RoundTrip<Exception[]>(Enumerable.Range(0, wrappers + rest).Select(i => new Exception("", i < wrappers ? shared : null)).ToArray());
+    }
+
+    public static void KeyParts(int count)
+    {
+        var made = new Dictionary<int, object> { [0] = null };
+        object Key(int parts) => made.TryGetValue(parts, out object key) ? key : made[parts] = Tuple.Create(Key(parts / 2), Key((parts - 1) / 2));
+        RoundTrip<object>(new HashSet<object>(ReferenceEqualityComparer.Instance) { Key(count) });
+    }
+
+    // Each use of the string is 4,096 parts more than a key may have. A sorted set need not read it.
+    public static void SharedText(int uses)
+    {
+        string text = new('x', 256 * (256 + 4096));
+        RoundTrip<object>(Enumerable.Range(0, uses).Select(_ => new SortedSet<string>(StringComparer.Ordinal) { text }).ToArray());
+    }
+
+    // A long's hash code is the exclusive or of its halves.
+    public static void EqualHashes(int count) =>
+        Require(RoundTrip<HashSet<long>>(Enumerable.Range(0, count).Select(i => i * 0x1_0000_0001).ToHashSet()).Count == count);
+
+    public static void GridOfPoints(int side) =>
+        Require(RoundTrip<HashSet<long>>(Enumerable.Range(0, side * side).Select(i => (long)(i / side) << 32 | (uint)(i % side)).ToHashSet()).Count == side * side);
+
+    // Each element takes a word of input, and 4 KiB more memory than that pays for. The writer's padding is cut off.
+    public static void Memory(int extraPages)
+    {
+        int overhead = SizeOf(new Padded[1]) - 8, count = 32 * overhead / 4096 + extraPages;
+        byte[] data = Write(new Padded[count]).ToArray();
+        MemoryMarshal.Write(data.AsSpan(12), overhead / 8 + count);
+        Serializer.Deserialize<Padded[]>(new MemoryStream(data));
+    }
+
+    // The padding is enough, and no longer than it must be, whatever else takes memory.
+    public static void WrittenMemory(int count)
+    {
+        object[] graph = [.. Enumerable.Range(0, count).Select(i => new Cached($"{i}", [i], new() { [i] = i }, new int[2, 2], new BigInteger(i))), new Padded()];
+        byte[] data = Write(graph).ToArray();
+        object[] Read() => Serializer.Deserialize<object[]>(new MemoryStream(data), typeof(Cached), typeof(Padded));
+        Require(((Cached)Read()[count - 1]).Text == $"{count - 1}");
+        MemoryMarshal.Write(data.AsSpan(12), (data.Length - 16) / 8 - 1);
+        Require(FailureOf(() => Read()) is SerializationException);
+    }
+
+    public static void WrittenNameDepth(int depth) => Write(new[] { Activator.CreateInstance(Nest(typeof(List<>), depth)) });
+    public static void WrittenArrayDepth(int depth) =>
+        Write(new object[] { System.Array.CreateInstance(Enumerable.Range(1, depth - 1).Aggregate(typeof(int), (inner, _) => inner.MakeArrayType()), 0) });
+
+    public static void DeclaredNameDepth(int depth) =>
+        typeof(Trials).GetMethod(nameof(RoundTrip), BindingFlags.Static | BindingFlags.NonPublic).MakeGenericMethod(Nest(typeof(Shell<>), depth))
+            .Invoke(null, [Enumerable.Range(0, depth).Aggregate((object)0, (inner, _) => Activator.CreateInstance(typeof(Shell<>).MakeGenericType(inner.GetType()), inner)), Type.EmptyTypes]);
 
     public static void GraphSize(int bytes) => RoundTrip<long[]>(new long[(bytes + 7 - SizeOf(new long[1])) / 8 + 1]);
     public static void ListLength(int count) => RoundTrip<byte[]>(new byte[count]);
 
-    public static void Constructions(int count) => RoundTrip<object[]>(NamingConstructions(0, count), typeof(Zero<>), typeof(One<>));
+    // The root's own name has one, which only the reader counts.
+    public static void Constructions(int count) => RoundTrip<object>(NamingConstructions(0, count - 1), typeof(Zero<>), typeof(One<>));
+    public static void WrittenConstructions(int count) => Write(NamingConstructions(0, count));
 
     public static void AllConstructions(int count)
     {
         for (int done = 0; done < count; done += 4096) RoundTrip<Holder>(new Holder(NamingConstructions(done, Math.Min(4096, count - done))));
     }
 
-    public static void WrittenTypes(int count) => Write(Enumerable.Range(0, count - 1).Select(i => RuntimeHelpers.GetUninitializedObject(Numbered(i, 17))).ToArray());
+    // A tree in which each node has a type of its own, and is declared as that.
+    public static void WrittenTypes(int count) => Write(Branches(typeof(int), count));
 
     // A null graph with a table of that many empty entries.
     public static void ReadTypes(int count)
@@ -220,6 +284,11 @@ static partial class Trials
         thread.Start();
         thread.Join();
         if (failure != null) throw failure;
+    });
+
+    public static void RemoteWays(int ways) => Call(echo =>
+    {
+        if (FailureOf(() => echo.FailWidely(ways)) is not AggregateException and var other) throw other;
     });
 
     // Throws the innermost that has come, unless all have.
@@ -259,6 +328,13 @@ static partial class Trials
     static object[] NamingConstructions(int done, int count) =>
         [.. Enumerable.Range(done, count).Chunk(32).Select(chunk => RuntimeHelpers.GetUninitializedObject(Numbered(chunk[0] / 32, chunk.Length)))];
 
+    static object Branches(Type path, int count)
+    {
+        if (count == 0) return null;
+        object left = Branches(typeof(Zero<>).MakeGenericType(path), count / 2), right = Branches(typeof(One<>).MakeGenericType(path), (count - 1) / 2);
+        return Activator.CreateInstance(typeof(Branch<>).MakeGenericType(path), left, right);
+    }
+
     static MemoryStream Write(object value)
     {
         var stream = new MemoryStream();
@@ -271,4 +347,16 @@ static partial class Trials
     static T RoundTrip<T>(object value, params Type[] allowed) => Serializer.Deserialize<T>(Write(value), allowed);
 
     record Holder(object[] Items);
+    record Shell<T>(T Inner);
+
+    class Branch<T>(Branch<Zero<T>> left, Branch<One<T>> right)
+    {
+        public Branch<Zero<T>> Left = left;
+        public Branch<One<T>> Right = right;
+    }
+
+    record Cached(string Text, List<int> List, Dictionary<int, int> Map, int[,] Grid, object Boxed)
+    {
+        [NonSerialized] public (Padded, Padded, Padded, Padded) Scratch;
+    }
 }

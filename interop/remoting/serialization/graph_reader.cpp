@@ -2,6 +2,7 @@
 #include <cstring>
 
 #include "interop/remoting/encoding/wtf8.h"
+#include "interop/remoting/serialization/allowance.h"
 #include "interop/remoting/serialization/graph.h"
 #include "interop/remoting/serialization/nesting_check.h"
 #include "interop/remoting/serialization/object_list.h"
@@ -21,11 +22,6 @@ namespace {
 using encoding::failData;
 using encoding::Pointer;
 using encoding::Target;
-
-// Objects may overlap in the input, and ours may be larger than the writer's, so the input's size bounds both the words
-// that are read and the bytes that are allocated.
-constexpr uint64_t kAllocatedPerInputByte = 32;
-constexpr uint64_t kAllocationSlack = uint64_t{1} << 20;
 
 // The number of the object that each word of the input has become.
 class ObjectsByWord {
@@ -60,7 +56,7 @@ class GraphReader {
         table_(thread, in, table, policy, references != nullptr ? references->constructions() : constructions_),
         known_(in.words()),
         unreadWords_(in.words().size()),
-        allowance_(in.words().size_bytes() * kAllocatedPerInputByte + kAllocationSlack) {}
+        allowance_(allowanceFor(in.words().size_bytes())) {}
 
   void read(const Row& row, const Target& root, void* const* values) {
     for (const Member& member : row.members()) readMember(member, root, Place::outside(values[member.offset]));
@@ -364,7 +360,7 @@ class GraphReader {
   TypeTable table_;
   ObjectList objects_{thread_};
   ObjectsByWord known_;
-  uint64_t unreadWords_;
+  uint64_t unreadWords_;  // since objects may overlap in the input
   uint64_t allowance_;
   bool isInComparer_ = false;
   bool isShared_ = false;  // something other than a string has been met twice

@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "interop/remoting/encoding/encoder.h"
+#include "interop/remoting/serialization/allowance.h"
 #include "interop/remoting/serialization/graph.h"
 #include "interop/remoting/serialization/identity_table.h"
 #include "interop/remoting/serialization/library.h"
@@ -10,6 +11,7 @@
 #include "interop/remoting/serialization/object_list.h"
 #include "interop/remoting/serialization/recycled.h"
 #include "interop/remoting/serialization/type_table.h"
+#include "runtime/types/type_system.h"
 #include "runtime/vm/calls.h"
 #include "runtime/vm/objects.h"
 
@@ -34,6 +36,7 @@ class GraphWriter {
       : thread_(thread),
         references_(references),
         audience_(references != nullptr ? references->audience() : Audience::Runtime),
+        maxBytes_(maxBytes),
         out_(maxBytes, std::move(room)) {}
 
   encoding::Words write(const Row& row, void* const* values) && {
@@ -45,8 +48,11 @@ class GraphWriter {
       thread_.poll();
     }
     for (const auto& [shape, self] : serialized_) objects_.notify(*shape, kOnSerialized, self);
+    if (references_ == nullptr) checkTypeNames();
     writeTypeTable(start + size.dataWords + row.typeTablePointer());
-    return std::move(out_).finish();
+    encoding::Words words = std::move(out_).finish();
+    if (audience_ == Audience::Runtime) pad(words);
+    return words;
   }
 
  private:
@@ -105,8 +111,32 @@ class GraphWriter {
       if (!isNew) return entry->second;
     }
     types_.push_back(&shape);
+    isUndeclared_.push_back(false);
     TypeTable::checkCount(types_.size());
     return static_cast<uint32_t>(types_.size());
+  }
+
+  // The reader finds these types by their names. It can declare the first, which is the root's, unless that is boxed.
+  void checkTypeNames() {
+    ConstructionCount constructions = 0;
+    for (size_t i = 0; i < types_.size(); ++i) {
+      const Shape& shape = *types_[i];
+      if (isUndeclared_[i] && (i != 0 || shape.type->isValueType()))
+        TypePolicy::checkName(*shape.type, shape.name, constructions);
+    }
+  }
+
+  // Zeros at the end pay for objects that are much larger than what is written of them.
+  void pad(encoding::Words& words) const {
+    const uint64_t allowance = allowanceFor(words.size() * sizeof(encoding::Word));
+    if (objectBytes_ <= allowance) return;
+    const uint64_t count =
+        words.size() + (objectBytes_ - allowance - 1) / (kAllocatedPerInputByte * sizeof(encoding::Word)) + 1;
+    if (count * sizeof(encoding::Word) > maxBytes_) {
+      encoding::failData("the objects take more than {} times the limit of {} bytes", kAllocatedPerInputByte,
+                         maxBytes_);
+    }
+    words.resize(count);
   }
 
   void writeTypeTable(Position from) {
@@ -214,6 +244,7 @@ class GraphWriter {
     if (isList && comparerOf(actual, number) == nullptr) return writeList(from, actual, number);
     if (node(number).recordPointer != 0) return out_.alias(from, node(number).recordPointer);
     node(number).recordPointer = from;
+    if (references_ == nullptr && &actual != &declared) isUndeclared_[typeNumberOf(actual) - 1] = true;
     writeRecord(from, actual, number);
   }
 
@@ -243,6 +274,7 @@ class GraphWriter {
     const StructSize size = isBox ? kBoxSize : shape.size;
     const Position record = addRecord(from, shape, size);
     const Position pointers = record + size.dataWords;
+    if (shape.type->isValueType() || shape.kind == Kind::Class) objectBytes_ += shape.type->instanceFieldBytes();
     if (shape.type->isValueType()) return fillLater(number, shape, pointers + kValuePointer);
     if (shape.kind == Kind::Class) return fillLater(number, shape, record);
     if (shape.kind == Kind::Collection) announce(shape, {number, 0});
@@ -274,9 +306,13 @@ class GraphWriter {
     if (node(number).listPointer != 0) return out_.alias(from, node(number).listPointer);
     node(number).listPointer = from;
     gc::Object* object = objects_[number];
-    if (shape.kind == Kind::Text) return out_.addText(from, vm::StringView(object).text());
+    if (shape.kind == Kind::Text) {
+      objectBytes_ += object->length() * sizeof(char16_t);
+      return out_.addText(from, vm::StringView(object).text());
+    }
     if (shape.kind != Kind::Collection) return addElements(from, number, object->length());
 
+    objectBytes_ += shape.type->instanceFieldBytes();
     const Shape::Content& content = shape.content;
     if (content.listItems != nullptr) {
       gc::Object* items = vm::getReference(object, *content.listItems);
@@ -300,16 +336,18 @@ class GraphWriter {
     const Shape& shape = shapeOf(thread_, vm::typeOf(objects_[array]));
     const Shape& element = shape.element.shape(thread_);
     const Width width = shape.element.slot.width;
+    const uint64_t bytes = uint64_t{count} * element.type->size();
+    objectBytes_ += bytes;
     const std::byte* data = vm::ArrayView(objects_[array]).data();
     if (width == Width::Bit) {
       const Position start = out_.addList(from, width, count);
       for (uint32_t i = 0; i < count; ++i) out_.setBit(start, i, data[i] != std::byte{0});
     } else if (width != Width::Pointer) {
-      const size_t bytes = size_t{count} * encoding::bitsOf(width) / encoding::kByteBits;
       const bool isOffered = references_ != nullptr && bytes >= kBorrowedBytes;
       const auto segment = isOffered ? references_->borrow(thread_, objects_[array], bytes) : std::nullopt;
-      if (segment) return out_.addFarList(from, width, count, *segment);
-      out_.addCopiedList(from, width, count, data);
+      if (!segment) return out_.addCopiedList(from, width, count, data);
+      out_.addFarList(from, width, count, *segment);
+      objectBytes_ -= bytes;  // its own segment pays for it
     } else if (isInPlace(element)) {
       typeNumberOf(element);
       fillLater(array, shape, out_.addStructList(from, element.size, count), count);
@@ -321,7 +359,9 @@ class GraphWriter {
   vm::Thread& thread_;
   References* references_;
   Audience audience_;
+  size_t maxBytes_;
   encoding::Encoder out_;
+  uint64_t objectBytes_ = 0;  // as the reader will count them
   ObjectList objects_{thread_};
   Recycled<Node> nodes_{thread_};
   IdentityTable identities_{thread_};
@@ -329,6 +369,7 @@ class GraphWriter {
   uint32_t current_ = 0;              // the object that is being filled in
   std::vector<const Member*> trail_;  // the way from there to the value at hand
   std::vector<const Shape*> types_;
+  std::vector<bool> isUndeclared_;  // for each of those: stored where another type is declared
   std::array<RecentType, 31> recentTypes_{};
   std::unordered_map<const Shape*, uint32_t> laterTypeNumbers_;
   std::vector<std::pair<const Shape*, Place>> serialized_;

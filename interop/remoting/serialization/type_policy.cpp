@@ -23,6 +23,24 @@ constexpr size_t kMaxTypeNameBytes = 4096;
 constexpr uint32_t kMaxNameDepth = 32;
 constexpr size_t kMaxArrayRank = 32;
 
+void checkNameLength(std::string_view name) {
+  if (name.size() > kMaxTypeNameBytes) failData("a type's name is over the limit of {} bytes", kMaxTypeNameBytes);
+}
+
+void countForSource(uint32_t depth, ConstructionCount& bySource) {
+  if (depth >= kMaxNameDepth) failData("a type is nested more than {} deep", kMaxNameDepth);
+  if (++bySource > kMaxConstructionsBySource) {
+    failData("the data names more than {} new array types and instantiations", kMaxConstructionsBySource);
+  }
+}
+
+// As NameParser would.
+void countConstructionsIn(types::Type* type, uint32_t depth, ConstructionCount& bySource) {
+  for (uint32_t level = depth; type->isArray(); type = type->element()) countForSource(level++, bySource);
+  if (!type->typeArguments().empty()) countForSource(depth, bySource);
+  for (types::Type* argument : type->typeArguments()) countConstructionsIn(argument, depth + 1, bySource);
+}
+
 }  // namespace
 
 class TypePolicy::NameParser {
@@ -46,10 +64,7 @@ class TypePolicy::NameParser {
   }
 
   void countConstruction(uint32_t depth) {
-    if (depth >= kMaxNameDepth) failData("a type is nested more than {} deep", kMaxNameDepth);
-    if (++bySource_ > kMaxConstructionsBySource) {
-      failData("the input has named more than {} new array types and instantiations", kMaxConstructionsBySource);
-    }
+    countForSource(depth, bySource_);
     if (++policy_.constructions_ > kMaxConstructions) {
       failData("all input together has named more than {} array types and instantiations", kMaxConstructions);
     }
@@ -159,8 +174,13 @@ types::Type* TypePolicy::findPlainDefinition(const std::string& name) const {
   return type->isPrimitive() || type->isEnum() || type->isInterface() || isException ? type : nullptr;
 }
 
+void TypePolicy::checkName(types::Type& type, std::string_view name, ConstructionCount& bySource) {
+  checkNameLength(name);
+  countConstructionsIn(&type, 0, bySource);
+}
+
 types::Type& TypePolicy::resolve(std::string_view name, ConstructionCount& bySource) {
-  if (name.size() > kMaxTypeNameBytes) failData("a type's name is over the limit of {} bytes", kMaxTypeNameBytes);
+  checkNameLength(name);
   std::string key(name);
   {
     const std::lock_guard lock(mutex_);

@@ -22,6 +22,8 @@ class TypePolicy {
 
   // By its name as Type.ToString() writes it. Throws DataError if it is not allowed. May run managed code.
   types::Type& resolve(std::string_view name, ConstructionCount& bySource);
+  // Throws DataError if the type's name would be past the limits of `resolve`, in a process that has not met it before.
+  static void checkName(types::Type& type, std::string_view name, ConstructionCount& bySource);
 
  private:
   class NameParser;
