@@ -1,6 +1,7 @@
 #include "jit/store/assembly_table.h"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "metadata/assembly_name.h"
 #include "metadata/error.h"
@@ -16,15 +17,35 @@ bool hasSimpleName(std::string_view displayName, std::string_view name) {
   return equalsIgnoringCase(displayName.substr(0, displayName.find(',')), name);
 }
 
+// Zero for an image that has no file.
+uint64_t writeTimeOf(const metadata::Image& image) {
+  std::error_code error;
+  const auto time = std::filesystem::last_write_time(image.path(), error);
+  return error ? 0 : time.time_since_epoch().count();
+}
+
 }  // namespace
 
+AssemblyTable::Entry AssemblyTable::Entry::of(types::Assembly& assembly) {
+  const metadata::Image& image = assembly.manifestModule().image();
+  Entry entry{assembly.name().displayName(), image.mvid(), image.bytes().size()};
+  if (!assembly.isFramework()) {
+    entry.contentHash = hashOf(image.bytes());
+    entry.writeTime = writeTimeOf(image);
+  }
+  return entry;
+}
+
 bool AssemblyTable::Entry::describes(const metadata::Image& image) const {
-  return size == image.bytes().size() && mvid == image.mvid();
+  if (size != image.bytes().size() || mvid != image.mvid()) return false;
+  return contentHash == 0 || (writeTime != 0 && writeTime == writeTimeOf(image)) ||
+         contentHash == hashOf(image.bytes());
 }
 
 AssemblyTable::AssemblyTable(types::LoadContext& context, Blob stored) : context_(context) {
   for (ByteReader reader(stored); !reader.atEnd();) {
-    entries_.push_back({std::string(textOf(reader.readRun())), reader.read<metadata::Guid>(), reader.readNumber()});
+    entries_.push_back({std::string(textOf(reader.readRun())), reader.read<metadata::Guid>(), reader.readNumber(),
+                        reader.readNumber(), reader.readNumber()});
   }
 }
 
@@ -34,7 +55,7 @@ Bytes AssemblyTable::toBytes() const {
   for (const Entry& entry : entries_) {
     writer.writeRun(blobOf<char>(entry.displayName));
     writer.writeRaw(entry.mvid);
-    writer.writeNumber(entry.size);
+    for (const uint64_t number : {entry.size, entry.contentHash, entry.writeTime}) writer.writeNumber(number);
   }
   return std::move(writer.bytes);
 }
@@ -47,7 +68,7 @@ uint32_t AssemblyTable::indexOf(types::Assembly& assembly) {
   const auto found =
       std::find_if(entries_.begin(), entries_.end(), [&](const Entry& entry) { return entry.describes(image); });
   known->second = found - entries_.begin();
-  if (found == entries_.end()) entries_.push_back({assembly.name().displayName(), image.mvid(), image.bytes().size()});
+  if (found == entries_.end()) entries_.push_back(Entry::of(assembly));
   entries_[known->second].standing = Standing::Current;
   entries_[known->second].loaded = &assembly;
   return known->second;

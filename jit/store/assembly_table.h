@@ -11,7 +11,8 @@
 namespace cilbridge::jit {
 
 // The assemblies that one file's records mention, by index. It only grows, so old records keep their meaning when the
-// file is written again. An assembly is known by its MVID and size: hashing it would take longer than starting does.
+// file is written again. An assembly is known by its MVID and size. Tools that rewrite IL keep the MVID, so outside the
+// framework its contents count too.
 class AssemblyTable {
  public:
   AssemblyTable(types::LoadContext& context, Blob stored);  // throws Error if that is malformed
@@ -32,9 +33,12 @@ class AssemblyTable {
     std::string displayName;
     metadata::Guid mvid;
     uint64_t size;
+    uint64_t contentHash = 0;  // zero in the framework
+    uint64_t writeTime = 0;    // of its file; while that is the same, the time to hash it is saved
     Standing standing = Standing::Unknown;
     types::Assembly* loaded = nullptr;
 
+    static Entry of(types::Assembly& assembly);
     bool describes(const metadata::Image& image) const;
   };
 

@@ -90,6 +90,15 @@ class StoreTest(unittest.TestCase):
         shutil.copy(self.built / "second/Shapes.dll", self.subject.parent)
         self.assertGreater(self.compiled_by_run(), current)
 
+    def test_an_edit_in_place_counts_and_a_new_time_does_not(self):
+        self.compiled_by_run("--run", command="prejit")
+        current = self.compiled_by_run()
+        self.subject.touch()
+        self.assertLessEqual(self.compiled_by_run(), current)
+        old, new = (text.encode("utf-16-le") for text in ["not disposable", "was disposable"])
+        self.subject.write_bytes(self.subject.read_bytes().replace(old, new))
+        self.assertIn("was disposable", self.cilbridge("run", self.subject).stdout)
+
     def test_other_settings_ignore_the_store(self):
         for option in ["--jit=quick", "--jit=optimized", "--verify", "--no-store"]:
             with self.subTest(option):
