@@ -24,4 +24,7 @@ target_include_directories(cilbridge_library INTERFACE "$<BUILD_INTERFACE:${PROJ
 target_link_libraries(cilbridge_library PRIVATE host cilbridge_options)
 # Signal handlers and thread exits lead into the library for as long as the process lives, so it is never unloaded.
 target_link_options(cilbridge_library PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map"
-                    LINKER:--wrap=stderr,--no-undefined,--build-id,-z,nodelete)
+                    LINKER:--wrap=stderr,--build-id,-z,nodelete)
+if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize=") # a sanitizer's functions come from the program
+  target_link_options(cilbridge_library PRIVATE LINKER:--no-undefined)
+endif()
