@@ -28,6 +28,7 @@ std::vector<std::string> foldersUpFrom(const std::string& mount, std::string_vie
 Hierarchy hierarchyOf(const std::string& root, const std::string& controller) {
   const std::string mount = root + "/sys/fs/cgroup";
   const std::string text = readKernelFile(root + "/proc/self/cgroup");
+  const std::string ownMount = mount + '/' + controller;  // in version 1
   Hierarchy unified;
   for (std::string_view rest = text; !rest.empty();) {
     const auto takeUntil = [&rest](char separator) {
@@ -40,7 +41,7 @@ Hierarchy hierarchyOf(const std::string& root, const std::string& controller) {
     const std::string_view path = takeUntil('\n');
     if (controllers.empty()) unified = {true, foldersUpFrom(mount, path)};
     if ((',' + controllers + ',').find(',' + controller + ',') != std::string::npos) {
-      return {false, foldersUpFrom(mount + '/' + controller, path)};
+      return {false, foldersUpFrom(ownMount, path)};
     }
   }
   return unified;
