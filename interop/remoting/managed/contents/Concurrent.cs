@@ -40,11 +40,6 @@ internal static class ConcurrentDictionaryContent<K, V> where K : notnull
             return new(items, equality);
         }
         int capacity = Crowding.CapacityFor(items, equality, 4 * (items.Length + 1)); // too large to grow
-        var built = new ConcurrentDictionary<K, V>(concurrencyLevel: -1, capacity, equality);
-        foreach (var (key, value) in items)
-        {
-            ((IDictionary<K, V>)built).Add(key, value);
-        }
-        return built;
+        return Pairs.Fill(new ConcurrentDictionary<K, V>(concurrencyLevel: -1, capacity, equality), items);
     }
 }

@@ -79,12 +79,7 @@ internal static class DictionaryContent<K, V> where K : notnull
     public static Dictionary<K, V> Build(Dictionary<K, V>? blank, KeyValuePair<K, V>[] items, object? comparer)
     {
         var equality = Comparers.Find<IEqualityComparer<K>>(comparer);
-        var built = new Dictionary<K, V>(Crowding.CapacityFor(items, equality, items.Length), equality);
-        foreach (var (key, value) in items)
-        {
-            built.Add(key, value);
-        }
-        return built;
+        return Pairs.Fill(new Dictionary<K, V>(Crowding.CapacityFor(items, equality, items.Length), equality), items);
     }
 }
 
@@ -97,12 +92,7 @@ internal static class OrderedDictionaryContent<K, V> where K : notnull
     public static OrderedDictionary<K, V> Build(OrderedDictionary<K, V> blank, KeyValuePair<K, V>[] items, object? comparer)
     {
         var equality = Comparers.Find<IEqualityComparer<K>>(comparer);
-        var built = new OrderedDictionary<K, V>(Crowding.CapacityFor(items, equality, items.Length), equality);
-        foreach (var (key, value) in items)
-        {
-            built.Add(key, value);
-        }
-        return built;
+        return Pairs.Fill(new OrderedDictionary<K, V>(Crowding.CapacityFor(items, equality, items.Length), equality), items);
     }
 }
 
@@ -114,12 +104,7 @@ internal static class SortedDictionaryContent<K, V> where K : notnull
 
     public static SortedDictionary<K, V> Build(SortedDictionary<K, V>? blank, KeyValuePair<K, V>[] items, object? comparer)
     {
-        var built = new SortedDictionary<K, V>(Comparers.Find<IComparer<K>>(comparer));
-        foreach (var (key, value) in items)
-        {
-            built.Add(key, value);
-        }
-        return built;
+        return Pairs.Fill(new SortedDictionary<K, V>(Comparers.Find<IComparer<K>>(comparer)), items);
     }
 }
 
