@@ -19,16 +19,21 @@ static class Program
     static int Crashing(int value) => crash_on_null();
 
     // Prints the peak of resident memory, in KiB, after each half.
+    static string PeakKibibytes() => File.ReadLines("/proc/self/status").First(line => line.StartsWith("VmHWM"))[6..^2];
+
     static void MakeLambdas(int count)
     {
+        string halfway = PeakKibibytes(); // the first reading loads code, which must not count as growth
         nint first = Marshal.GetFunctionPointerForDelegate(Adding(0));
         for (int i = 1; i <= count; i++)
         {
             Callback callback = Adding(i);
             if (call(callback, 1) != i + 2) throw new InvalidOperationException("a thunk reached another delegate");
             if (Marshal.GetFunctionPointerForDelegate(callback) == first) throw new InvalidOperationException("an address was reused");
-            if (i % (count / 2) == 0) Console.WriteLine(File.ReadLines("/proc/self/status").First(line => line.StartsWith("VmHWM"))[6..^2]);
+            if (i == count / 2) halfway = PeakKibibytes();
         }
+        string end = PeakKibibytes();
+        Console.WriteLine($"{halfway} {end}");
         call(first, 0);
     }
 
